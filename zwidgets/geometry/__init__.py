@@ -1,0 +1,5 @@
+"""Where things are in a picture."""
+
+from zwidgets.geometry.disc import Disc, check_disc
+
+__all__ = ["Disc", "check_disc"]

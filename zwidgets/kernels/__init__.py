@@ -1,0 +1,1 @@
+"""All Numba code. Kernels take and return arrays and scalars, and trust their callers' checks."""

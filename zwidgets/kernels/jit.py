@@ -1,0 +1,38 @@
+"""The one way in which kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# These flags let sums vectorise and fuse, and keep NaN and infinity meaningful.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: cached on disk, and free of the interpreter lock."""
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:  # Numba found no writable folder for its cache
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call. Without a Python wrapper it compiles sooner."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def as_input(array: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Give a user's array the one type that kernels are compiled for: C-ordered and read-only."""
+    view = np.ascontiguousarray(array, dtype=dtype)
+    view = view.view() if view.flags.aligned else view.copy()
+    view.setflags(write=False)
+    return view

@@ -1,0 +1,1 @@
+"""Moment families, one file each, and their result types."""

@@ -1,0 +1,1 @@
+"""Rebuilding pictures from imperfect data: fits, and the choice of order."""

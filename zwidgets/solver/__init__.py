@@ -1,0 +1,1 @@
+"""Penalised least squares on the fast transform, and noise estimates."""

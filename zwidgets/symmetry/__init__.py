@@ -1,0 +1,1 @@
+"""Axes of symmetry: finding them, testing them, and matching two objects."""
