@@ -1,0 +1,1 @@
+"""Timings of zwidgets beside its peers: `python -m benchmarks`."""
