@@ -9,10 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zwidgets.checks import Booleans, Floats, Shape, check_number, check_shape
-from zwidgets.limits import MAX_SIDE
-
-# A pixel centre on the rim counts as inside however rho squared was rounded.
-RIM_TOLERANCE = 1e-13
+from zwidgets.limits import MAX_SIDE, RIM_TOLERANCE
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,7 @@
 """What the moments of every family can do."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -136,7 +136,9 @@ class Moments(Result):
         layout = np.broadcast_shapes(*(column.shape for column in columns.values()))
         stack_axes = len(layout) - 1 - (self.channel_axis is not None)
         names = ["picture"] if stack_axes == 1 else [f"picture_{i}" for i in range(stack_axes)]
-        leading = dict(zip([*names, "channel"][: len(layout) - 1], np.indices(layout), strict=False))
+        leading = dict(
+            zip([*names, "channel"][: len(layout) - 1], np.indices(layout), strict=False)
+        )
         return pd.DataFrame(
             {name: np.broadcast_to(c, layout).ravel() for name, c in (leading | columns).items()}
         )
@@ -161,6 +163,18 @@ class Moments(Result):
     def _summary(self) -> dict[str, object]:
         facts = {"order": self.order, "shape": self.shape, "method": self.method}
         return facts | ({"stack": self.values.shape[:-1]} if self.values.ndim > 1 else {})
+
+
+def refuse_non_finite(pixels: NDArray[Any]) -> NoReturn:
+    """Say why `pixels` gave moments that are not finite."""
+    if count := np.count_nonzero(np.isnan(pixels)):
+        raise ValueError(
+            f"image has {count} missing (NaN or masked) pixels where moments need values; "
+            "fill them, or use zwidgets.fit, which treats them as missing"
+        )
+    if count := np.count_nonzero(np.isinf(pixels)):
+        raise ValueError(f"image has {count} infinite pixels; replace them")
+    raise ValueError("image has values so large that its moments overflow; scale it down")
 
 
 def check_pair(index: Any, names: str) -> tuple[int, int]:

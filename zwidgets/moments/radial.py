@@ -1,5 +1,6 @@
 """Moments on a disc whose functions are R(rho) exp(j q phi): turning and mirroring are exact."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans, Floats, Integers, check_number
 from zwidgets.geometry import Disc
-from zwidgets.moments.base import Moments, check_pair
+from zwidgets.moments.base import Moments, check_pair, refuse_non_finite
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,6 +106,34 @@ class RadialMoments(Moments):
 
     def _summary(self) -> dict[str, object]:
         return super()._summary() | {"disc": self.disc}
+
+
+def transform_finite(
+    transform: Callable[[NDArray[Any], Disc, int], Floats],
+    pictures: NDArray[Any],
+    disc: Disc,
+    order: int,
+) -> Floats:
+    """`transform(pictures, disc, order)`, or an error if a pixel in the disc is not finite.
+
+    A pixel can overlap the disc while its centre lies outside. If it is missing, it takes the value
+    of the nearest pixel inside. Looking at the result first spares clean pictures a scan.
+    """
+    values = transform(pictures, disc, order)
+    if np.isfinite(values).all():
+        return values
+    from scipy.ndimage import distance_transform_edt
+
+    window, disc = disc.crop(pictures.shape[-2:], margin=2)
+    pictures = pictures[..., *window]
+    inside = disc.mask(pictures.shape[-2:])
+    nearest = distance_transform_edt(~inside, return_distances=False, return_indices=True)
+    values = transform(
+        np.where(np.isfinite(pictures), pictures, pictures[..., *nearest]), disc, order
+    )
+    if not np.isfinite(values).all():
+        refuse_non_finite(pictures[..., inside])
+    return values
 
 
 def _complex_form(cosine: Floats, sine: Floats, q: Integers) -> NDArray[np.complex128]:

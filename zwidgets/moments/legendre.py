@@ -1,0 +1,237 @@
+"""Legendre moments of a rectangle, after Pawlak and Liao (1992), equations (2) to (4)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.checks import (
+    Floats,
+    Integers,
+    Shape,
+    check_choice,
+    check_order,
+    check_pictures,
+    check_shape,
+)
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.separable import (
+    PADDING,
+    analyze_separable,
+    series_energies,
+    synthesize_separable,
+)
+from zwidgets.moments.base import Moments, check_pair, refuse_non_finite
+from zwidgets.moments.pieces import join_pieces, row_bands, stack_pieces
+from zwidgets.threads import thread_map
+
+METHODS = ("area", "simpson", "midpoint")
+SUMMATIONS = ("triangular", "square")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LegendreMoments(Moments):
+    """Legendre moments. `moments[k, l]` is lambda_kl, with k the degree in x and l that in y.
+
+    Attributes
+    ----------
+    summation
+        "triangular" keeps k + l <= order, and "square" keeps k, l <= order.
+    """
+
+    summation: str
+
+    @property
+    def indices(self) -> tuple[Integers, Integers]:
+        return _terms(self.order, self.summation)[:2]
+
+    @property
+    def degrees(self) -> Integers:
+        return _terms(self.order, self.summation)[2]
+
+    @property
+    def matrix(self) -> Floats:
+        """The moments as (..., k, l), with zeros for those that the summation leaves out."""
+        matrix = np.zeros((*self.values.shape[:-1], self.order + 1, self.order + 1))
+        matrix[..., *self.indices] = self.values
+        return matrix
+
+    def __getitem__(self, index: tuple[int, int]) -> Any:
+        k, l = check_pair(index, "k, l")
+        found = np.flatnonzero((self.indices[0] == k) & (self.indices[1] == l))
+        if not found.size:
+            raise IndexError(
+                f"the {self.summation} sum of order {self.order} has no moment {index}"
+            )
+        return self.values[..., found[0]][()]
+
+    def _evaluate(self, shape: Shape) -> Floats:
+        values = as_input(self.values.reshape(-1, self.values.shape[-1]))
+        across = _folded(shape[1], self.order, "samples", True)
+        down = _folded(shape[0], self.order, "samples", False)
+        out, indices = np.empty((len(values), *shape)), self.indices
+
+        def paint_piece(piece: tuple[slice, slice]) -> None:
+            group, strips = piece[0], (piece[1].start, piece[1].stop)
+            synthesize_separable(values[group], across, down, *indices, strips, out[group])
+
+        thread_map(paint_piece, _pieces(out.shape, self.order))
+        return out.reshape(*self.values.shape[:-1], *shape)
+
+    def _mean_squared_errors(self, pictures: NDArray[Any]) -> Floats:
+        # |g - f|^2 = |g|^2 - 2 g.f + |f|^2. Taking the mean from both limits the cancellation.
+        with np.errstate(invalid="ignore", over="ignore"):
+            means = pictures.mean(axis=(-2, -1), dtype=np.float64, keepdims=True)
+            centred, values = pictures - means, self.values.copy()
+            values[..., 0] -= 2 * means[..., 0, 0]
+            overlaps = values * _analyze(centred, self.order, self.summation, "midpoint") / 4
+            ends = self.degrees.searchsorted(np.arange(self.order + 1), side="right") - 1
+            grams = np.array([_gram(size, self.order) for size in self.shape[::-1]])
+            energies = [
+                series_energies(series, *self.indices, self.degrees, grams)
+                for series in values.reshape(-1, values.shape[-1])
+            ]
+            errors = np.reshape(energies, (*values.shape[:-1], -1))
+            errors += np.einsum("...ij,...ij", centred, centred)[..., None] / np.prod(self.shape)
+            return np.maximum(errors - 2 * overlaps.cumsum(axis=-1)[..., ends], 0)
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {"k": self.indices[0], "l": self.indices[1], "moment": self.values}
+
+    def _summary(self) -> dict[str, object]:
+        return super()._summary() | {"summation": self.summation}
+
+
+def legendre_moments(
+    image: ArrayLike,
+    order: int,
+    *,
+    summation: str = "triangular",
+    method: str = "area",
+    channel_axis: int | None = None,
+) -> LegendreMoments:
+    """Legendre moments of a picture that fills the square [-1, 1] x [-1, 1], with y up.
+
+    Parameters
+    ----------
+    image
+        (..., rows, columns); leading axes are a stack.
+    order
+        The highest order, up to 500.
+    summation
+        "triangular" keeps k + l <= order, and "square" keeps k, l <= order.
+    method
+        How a pixel's integral is taken: "area" is exact; "simpson" and "midpoint" are the
+        approximations whose error blows up at high orders.
+    channel_axis
+        The colour axis, if there is one.
+
+    Examples
+    --------
+    >>> moments = legendre_moments(np.ones((30, 40)), 25)
+    >>> round(float(moments[0, 0]), 12), np.allclose(moments.reconstruct(), 1)
+    (2.0, True)
+    """
+    order = check_order(order)
+    check_choice(summation, "summation", SUMMATIONS)
+    check_choice(method, "method", METHODS)
+    pictures = check_pictures(image, channel_axis)
+    values = _analyze(pictures, order, summation, method)
+    if not np.isfinite(values).all():
+        refuse_non_finite(pictures)
+    return LegendreMoments(values, order, pictures.shape[-2:], method, channel_axis, summation)
+
+
+def legendre_basis(k: int, l: int, shape: Shape) -> Floats:
+    """The orthonormal function psi_k(x) psi_l(y) at the pixel centres of `shape`.
+
+    Examples
+    --------
+    >>> legendre_basis(0, 1, (2, 1)).round(3).tolist()
+    [[0.433], [-0.433]]
+    """
+    k, l, (rows, columns) = check_order(k, "k"), check_order(l, "l"), check_shape(shape)
+    return np.outer(center_samples(rows, l)[::-1, l], center_samples(columns, k)[:, k])
+
+
+def center_samples(size: int, order: int) -> Floats:
+    """P[i, k]: psi_k = sqrt(k + 1/2) P_k at the centres of `size` pixels that span [-1, 1]."""
+    return _orthonormal((2 * np.arange(size) + 1) / size - 1, order)
+
+
+def pixel_weights(size: int, order: int, method: str) -> Floats:
+    """H[i, k]: the integral of psi_k over each of `size` pixels that span [-1, 1], by `method`."""
+    if method == "midpoint":
+        return center_samples(size, order) * (2 / size)
+    edges = 2 * np.arange(size + 1) / size - 1
+    if method == "simpson":
+        ends = _orthonormal(edges, order)
+        return (ends[:-1] + 4 * center_samples(size, order) + ends[1:]) / (3 * size)
+    integrals = legvander(edges, order + 1)
+    integrals[:, 2:] = integrals[:, 2:] - integrals[:, :-2]
+    return np.diff(integrals[:, 1:], axis=0) / np.sqrt(4 * np.arange(order + 1) + 2)
+
+
+def _orthonormal(x: Floats, order: int) -> Floats:
+    return legvander(x, order) * np.sqrt(np.arange(order + 1) + 0.5)
+
+
+def _analyze(pictures: NDArray[Any], order: int, summation: str, method: str) -> Floats:
+    stack = pictures.reshape(-1, *pictures.shape[-2:])
+    _, rows, columns = stack.shape
+    across, down = _folded(columns, order, method, False), _folded(rows, order, method, True)
+    indices = _terms(order, summation)[:2]
+
+    def transform_piece(piece: tuple[slice, slice]) -> Floats:
+        group, band = stack[piece[0]], piece[1]
+        if 2 * (band.stop - band.start) >= rows:
+            return analyze_separable(as_input(group), across, down, *indices)
+        # A band and its mirror image make a smaller picture with the same symmetry.
+        halves = group[:, band], group[:, rows - band.stop : rows - band.start]
+        both = as_input(np.concatenate(halves, axis=1, dtype=np.float64))
+        return analyze_separable(both, across, down[..., band].copy(), *indices)
+
+    parts = thread_map(transform_piece, _pieces(stack.shape, order))
+    return join_pieces(parts, pictures.shape[:-2])
+
+
+def _pieces(shape: tuple[int, ...], order: int) -> list[tuple[slice, slice]]:
+    """Groups of pictures, each with bands of the upper half's rows."""
+    count, rows, columns = shape
+    bands = row_bands((rows + 1) // 2, 2 * columns, order)
+    return [(group, band) for group in stack_pieces(count, rows, columns, order) for band in bands]
+
+
+@lru_cache(maxsize=16)
+def _folded(size: int, order: int, rule: str, by_degree: bool) -> Floats:
+    """A table for `kernels.separable`: (2, pixel, k // 2), or (2, k // 2, pixel) `by_degree`."""
+    half = (size + 1) // 2
+    if rule == "samples":
+        weights = center_samples(size, order)[:half]
+    else:
+        weights = pixel_weights(size, order, rule)[:half]
+        weights[size // 2 :] /= 2
+    table = np.zeros(
+        (2, (half // PADDING + 2 | 1) * PADDING, (order // 2 // PADDING + 2 | 1) * PADDING)
+    )
+    for parity in (0, 1):
+        table[parity, :half, : (order + 2 - parity) // 2] = weights[:, parity::2]
+    return np.ascontiguousarray(table.transpose(0, 2, 1)) if by_degree else table
+
+
+@lru_cache(maxsize=8)
+def _gram(size: int, order: int) -> Floats:
+    samples = center_samples(size, order)
+    return samples.T @ samples / size
+
+
+@lru_cache(maxsize=16)
+def _terms(order: int, summation: str) -> tuple[Integers, Integers, Integers]:
+    """k, l and the order at which each moment enters, sorted by that order."""
+    l, k = np.indices((order + 1, order + 1)).reshape(2, -1)
+    degrees = k + l if summation == "triangular" else np.maximum(k, l)
+    kept = np.argsort(degrees, kind="stable")[: np.count_nonzero(degrees <= order)]
+    return as_input(k[kept], np.intp), as_input(l[kept], np.intp), as_input(degrees[kept], np.intp)

@@ -1,0 +1,105 @@
+"""The Zernike functions themselves, and their numberings."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.checks import (
+    Floats,
+    Integers,
+    Shape,
+    check_integer,
+    check_order,
+    check_real,
+    check_shape,
+)
+from zwidgets.geometry import Disc, check_disc
+from zwidgets.kernels.jit import as_input
+from zwidgets.limits import RIM_TOLERANCE
+from zwidgets.moments.chords import synthesize
+
+SCHEMES = ("noll", "ansi", "fringe")
+
+
+@lru_cache(maxsize=16)
+def zernike_indices(order: int) -> tuple[Integers, Integers]:
+    """(p, q) of each real coefficient: degree by degree, q = -p..p in steps of 2, sines first."""
+    p = np.repeat(np.arange(order + 1), np.arange(1, order + 2))
+    return as_input(p, np.intp), as_input(2 * np.arange(len(p)) - p * (p + 2), np.intp)
+
+
+def zernike_norms(p: ArrayLike, q: ArrayLike) -> Floats:
+    """The norm of R_pq cos(q phi), or of R_pq sin(q phi), on the unit disc."""
+    return np.sqrt(np.pi / (np.add(p, 1) * np.where(q, 2, 1)))
+
+
+def scheme_numbers(p: Integers, q: Integers, scheme: str) -> Integers:
+    """The single index that an optics `scheme` gives to each (p, q), where q < 0 is a sine."""
+    size = np.abs(q)
+    if scheme == "ansi":
+        return (p * (p + 2) + q) // 2
+    if scheme == "fringe":
+        return (1 + (p + size) // 2) ** 2 - 2 * size + (q < 0)
+    first = p * (p + 1) // 2 + size  # Noll gives cosines the even one of first and first + 1
+    return first + np.where(q == 0, 1, (first + (q < 0)) % 2)
+
+
+def zernike_radial(p: int, q: int, rho: ArrayLike) -> Floats:
+    """The radial polynomial R_pq(rho), with R_pq(1) = 1. It is accurate at every order.
+
+    Parameters
+    ----------
+    p, q
+        Degree and repetition, with |q| <= p and p - q even.
+    rho
+        Radii in [-1, 1].
+
+    Examples
+    --------
+    >>> round(float(zernike_radial(100, 0, 0.7)), 13)
+    -0.0597096153586
+    """
+    from scipy.special import eval_jacobi
+
+    p, q = _check_indices(p, q)
+    radii = check_real(rho, "rho").astype(np.float64)
+    if not (np.abs(radii) <= 1 + RIM_TOLERANCE).all():
+        raise ValueError(f"rho must lie in [-1, 1], got values from {radii.min()} to {radii.max()}")
+    return radii ** abs(q) * eval_jacobi((p - abs(q)) // 2, 0, abs(q), 2 * radii**2 - 1)
+
+
+def zernike_basis(
+    p: int, q: int, shape: Shape, *, disc: Disc | None = None
+) -> NDArray[np.complex128]:
+    """V_pq = R_pq(rho) exp(j q phi) at the pixel centres of `shape`; zero outside the disc.
+
+    Parameters
+    ----------
+    p, q
+        Degree and repetition, with |q| <= p and p - q even.
+    shape
+        (rows, columns).
+    disc
+        Default: the inscribed disc.
+
+    Examples
+    --------
+    >>> np.allclose(zernike_basis(1, 1, (2, 2)), [[-0.5 + 0.5j, 0.5 + 0.5j], [-0.5 - 0.5j, 0.5 - 0.5j]])
+    True
+    """
+    (p, q), shape = _check_indices(p, q), check_shape(shape)
+    values = np.zeros((2, (p + 1) * (p + 2) // 2))
+    values[0, (p * (p + 2) + abs(q)) // 2] = zernike_norms(p, q)
+    values[1, (p * (p + 2) - abs(q)) // 2] = zernike_norms(p, q) * np.sign(q)
+    basis = np.empty(shape, dtype=np.complex128)
+    basis.real, basis.imag = synthesize(values, check_disc(disc, shape), shape, p)
+    return basis
+
+
+def _check_indices(p: int, q: int) -> tuple[int, int]:
+    p = check_order(p, "p")
+    q = check_integer(q, "q", -p, p)
+    if (p - q) % 2:
+        raise ValueError(f"p - q must be even, got p={p} and q={q}")
+    return p, q
