@@ -1,0 +1,30 @@
+"""Reading and writing picture files. The decoding is Pillow's, tifffile's and imagecodecs'."""
+
+from zwidgets.io.atomic import atomic_output, check_writable
+from zwidgets.io.reading import (
+    READ_SUFFIXES,
+    ImageFile,
+    Reduced,
+    open_image,
+    page_count,
+    read_image,
+    read_labels,
+    read_reduced,
+)
+from zwidgets.io.writing import WRITE_SUFFIXES, encode_image, write_image
+
+__all__ = [
+    "READ_SUFFIXES",
+    "WRITE_SUFFIXES",
+    "ImageFile",
+    "Reduced",
+    "atomic_output",
+    "check_writable",
+    "encode_image",
+    "open_image",
+    "page_count",
+    "read_image",
+    "read_labels",
+    "read_reduced",
+    "write_image",
+]

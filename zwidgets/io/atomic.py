@@ -1,0 +1,54 @@
+"""Outputs appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def check_writable(path: str | os.PathLike[str]) -> Path:
+    """Return the file that `path` leads to, or say why it cannot be written.
+
+    Call it before long work, so that a mistyped output costs nothing.
+    """
+    target = Path(path).expanduser().resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: the folder {target.parent} does not exist")
+    if target.exists() and not target.is_file():
+        raise ValueError(f"cannot write {path}: it is a folder or a device; name a file")
+    if not os.access(target.parent, os.W_OK) or (
+        target.exists() and not os.access(target, os.W_OK)
+    ):
+        raise PermissionError(f"cannot write {path}: it or its folder is read-only")
+    return target
+
+
+@contextmanager
+def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds.
+
+    After an error or an interruption the old file, if there was one, is untouched.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     with atomic_output(Path(folder, "notes.txt")) as temporary:
+    ...         _ = temporary.write_text("whole")
+    ...     Path(folder, "notes.txt").read_text()
+    'whole'
+    """
+    target = check_writable(path)
+    temporary = target.with_name(f".zwidgets-{secrets.token_hex(8)}{Path(path).suffix}")
+    temporary.touch(exist_ok=False)
+    try:
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

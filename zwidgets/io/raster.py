@@ -1,0 +1,186 @@
+"""Decoded samples and what they mean, turned into brightness a band of rows at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zwidgets.checks import Floats, Shape
+
+Samples = NDArray[Any]
+
+_BAND = 1 << 16  # pixels converted at once: few enough to stay in the cache
+_NEARLY_BLACK = 0.15  # RMS brightness
+_RED, _BLUE = 0.2125, 0.0721  # shares of the luminance, as in scikit-image; the rest is green
+# How each EXIF orientation is undone: (transpose, then the step down rows, and along columns).
+_UPRIGHT = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+@dataclass(frozen=True)
+class Raster:
+    """One page as the file stores it."""
+
+    shape: Shape
+    rows: Callable[[slice], Samples]  # (rows, columns, channels), with alpha last
+    white: float  # the sample value of full brightness
+    model: Literal["grey", "inverted", "rgb", "cmyk", "palette"]
+    alpha: Literal["straight", "premultiplied"] | None = None
+    palette: Floats | None = None  # (entries, 3), or (entries, 4) with alpha
+    orientation: int = 1
+    lossy: bool = False
+    shrink: int = 1  # how many of the original's pixels, each way, the decoder put into one
+    original_shape: Shape | None = None
+
+    @classmethod
+    def of(cls, samples: Samples, white: float | None = None, **meaning: Any) -> "Raster":
+        """Wrap an array. Unless told, 1 to 4 channels are grey or RGB, with or without alpha."""
+        samples = np.atleast_3d(samples)
+        if samples.dtype.kind not in "biuf":
+            raise ValueError(f"its pixels are {samples.dtype}, not real numbers")
+        if white is None:
+            white = np.iinfo(samples.dtype).max if samples.dtype.kind in "iu" else 1
+        if "model" not in meaning:
+            meaning["model"] = "rgb" if samples.shape[2] > 2 else "grey"
+            meaning["alpha"] = "straight" if samples.shape[2] in (2, 4) else None
+        return cls((samples.shape[0], samples.shape[1]), samples.__getitem__, white, **meaning)
+
+    @property
+    def is_color(self) -> bool:
+        if self.palette is not None:
+            return bool(np.ptp(self.palette[:, :3], axis=1).any())
+        return self.model in ("rgb", "cmyk")
+
+    @property
+    def upright_shape(self) -> Shape:
+        return self._turned(self.original_shape or self.shape)
+
+    def image(self, color: bool) -> Floats:
+        """The upright picture. Nothing else of its size is made."""
+        ground = self._ground()
+        picture = np.empty(self._turned(self.shape) + (3,) * color)
+        stored = self._as_stored(picture)
+        for band in self._bands():
+            stored[band] = self._brightness(band, color, ground)
+        return picture
+
+    def reduced(self, max_side: int, color: bool) -> Floats:
+        """The upright picture averaged over larger pixels, at most `max_side` of them a side."""
+        original = self.original_shape or self.shape
+        if max(original) <= max_side:
+            return self.image(color)
+        rows, columns = (max(1, round(side * max_side / max(original))) for side in original)
+        down, down_weights = _area_taps(original[0] / self.shrink, rows)
+        across, across_weights = _area_taps(original[1] / self.shrink, columns)
+        ground = self._ground()
+        picture = np.empty(self._turned((rows, columns)) + (3,) * color)
+        stored = self._as_stored(picture)
+        step = max(1, _BAND // (self.shape[1] * down.shape[1]))
+        for top in range(0, rows, step):
+            part = slice(top, top + step)
+            first, last = down[part].min(), down[part].max()
+            band = self._brightness(slice(first, last + 1), color, ground)
+            band = np.einsum("it,it...->i...", down_weights[part], band[down[part] - first])
+            stored[part] = np.einsum("jt,ijt...->ij...", across_weights, band[:, across])
+        return picture
+
+    def labels(self) -> Samples:
+        """The upright stored values: a palette's indices, and 0 where it is transparent."""
+        if self.lossy:
+            raise ValueError("JPEG compression alters labels; save them as PNG or TIFF")
+        dtype = self.rows(slice(0, 1)).dtype.newbyteorder("=")
+        whole: Any = {"b": np.dtype(np.uint8), "f": np.dtype(np.int64)}.get(dtype.kind, dtype)
+        labels = np.empty(self._turned(self.shape), whole)
+        stored = self._as_stored(labels)
+        for band in self._bands():
+            samples = self.rows(band)
+            if self.alpha and self.palette is None:
+                samples = np.where(samples[..., -1:] != 0, samples[..., :-1], dtype.type(0))
+            values = samples[..., 0]
+            if dtype.kind == "f" and not np.all(
+                (np.abs(values) <= np.float64(2**53)) & (values == np.rint(values))
+            ):
+                raise ValueError("labels must be whole numbers, and it holds fractions or NaN")
+            if self.model == "cmyk" or (samples[..., 1:] != samples[..., :1]).any():
+                raise ValueError("it is in colour; save labels as grey or with a palette")
+            stored[band] = values
+        return labels
+
+    def _bands(self) -> Iterator[slice]:
+        step = max(1, _BAND // self.shape[1])
+        return (slice(top, top + step) for top in range(0, self.shape[0], step))
+
+    def _turned(self, shape: Shape) -> Shape:
+        return (shape[1], shape[0]) if self.orientation in (5, 6, 7, 8) else shape
+
+    def _as_stored(self, upright: Samples) -> Samples:
+        transpose, down, along = _UPRIGHT.get(self.orientation, (False, 1, 1))
+        view = upright[::down, ::along]
+        return view.swapaxes(0, 1) if transpose else view
+
+    def _layers(self, band: slice) -> tuple[list[Floats], Floats | None]:
+        """The planes of light (one or three), already multiplied by the opacity, and that."""
+        samples, white = self.rows(band), self.white
+        if self.palette is not None:
+            samples, white = self.palette.take(samples[..., 0], axis=0, mode="clip"), 1
+        planes = [np.divide(plane, white, dtype=float) for plane in np.moveaxis(samples, 2, 0)]
+        opacity = planes.pop().clip(0, 1) if self.alpha else None
+        if self.model == "inverted":
+            planes = [1 - planes[0]]
+        elif self.model == "cmyk":
+            planes = [(1 - ink) * (1 - planes[3]) for ink in planes[:3]]
+        if opacity is not None and self.alpha == "straight":
+            planes = [np.where(opacity > 0, plane, 0) * opacity for plane in planes]
+        return planes, opacity
+
+    def _ground(self) -> float:
+        """What shows through: black, unless the visible part would vanish against it."""
+        if not self.alpha:
+            return 0.0
+        light = visible = 0.0
+        with np.errstate(over="ignore"):
+            for planes, opacity in map(self._layers, self._bands()):
+                assert opacity is not None
+                light += np.square(np.max(planes, axis=0)).sum()
+                visible += np.square(opacity).sum()
+        return float(light < _NEARLY_BLACK**2 * visible)
+
+    def _brightness(self, band: slice, color: bool, ground: float) -> Floats:
+        planes, opacity = self._layers(band)
+        if ground and opacity is not None:
+            planes = [plane + (1 - opacity) for plane in planes]
+        if color:
+            return np.stack(planes * (3 // len(planes)), axis=-1)
+        if len(planes) == 1:
+            return planes[0]
+        red, green, blue = planes
+        with np.errstate(invalid="ignore", over="ignore"):
+            # Written from green outwards, a neutral pixel keeps its value to the last bit.
+            return green + _RED * (red - green) + _BLUE * (blue - green)
+
+
+class Decoder(Protocol):
+    """An open file. `max_side` allows a decoder that can do so cheaply to shrink the page."""
+
+    count: int
+
+    def page(self, index: int, max_side: int | None) -> Raster: ...
+
+
+def _area_taps(extent: float, count: int) -> tuple[NDArray[np.intp], Floats]:
+    """The pixels under each of `count` equal parts of [0, extent], and their shares of it."""
+    edges = np.linspace(0, extent, count + 1)[:, None]
+    first, last = np.floor(edges[:-1]), np.ceil(edges[1:]) - 1
+    pixels = first + np.arange((last - first).max() + 1)
+    overlap = (np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])).clip(0)
+    # Spare taps repeat the last pixel, so that a NaN spoils only the parts that it lies in.
+    return np.minimum(pixels, last).astype(np.intp), overlap / overlap.sum(axis=1, keepdims=True)

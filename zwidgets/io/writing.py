@@ -1,0 +1,157 @@
+"""Pictures to files. Nothing is clipped or wrapped unasked."""
+
+import os
+from io import BytesIO
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.checks import MAX_CHANNELS, check_real, check_shape
+from zwidgets.io.atomic import atomic_output
+
+WRITE_SUFFIXES = {
+    ".png": "PNG",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".npy": "npy",
+}
+_DEPTHS = {"PNG": (8, 16), "JPEG": (8,), "TIFF": (8, 16, 32, 64), "npy": (8, 16, 32, 64)}
+
+
+def write_image(
+    path: str | os.PathLike[str], image: ArrayLike, *, depth: int | None = None, clip: bool = False
+) -> None:
+    """Write a picture in the format that the suffix names. The file appears whole or not at all.
+
+    Parameters
+    ----------
+    path
+        Ends in .png, .tif, .tiff, .jpg, .jpeg or .npy, in any letter case.
+    image
+        Shape (rows, columns), or (rows, columns, channels) with at most 4 channels. TIFF and
+        .npy also take leading axes as pages. Integers are stored unscaled.
+    depth
+        Bits per sample. At 8 and 16, floats from 0 to 1 span the integers; 32 and 64 store
+        floats. By default TIFF and .npy keep the array's type, PNG has 16 bits unless the array
+        has 8, and JPEG has 8.
+    clip
+        Clip values that the depth cannot hold, and write NaN as 0, in place of refusing them.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from zwidgets.io import read_image
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_image(Path(folder, "ramp.png"), [[0.0, 0.2, 1.0]])
+    ...     read_image(Path(folder, "ramp.png"))
+    array([[0. , 0.2, 1. ]])
+    """
+    kind = file_format(path, depth)
+    samples = _samples(image, kind, depth, clip)
+    with atomic_output(path) as temporary, temporary.open("wb") as file:
+        _encode(file, samples, kind)
+
+
+def encode_image(
+    image: ArrayLike, suffix: str = ".png", *, depth: int | None = None, clip: bool = False
+) -> bytes:
+    """The bytes that `write_image` would write to a file with this suffix or name.
+
+    Examples
+    --------
+    >>> encode_image([[0.5]])[1:4]
+    b'PNG'
+    """
+    kind = file_format(suffix if "." in suffix else f".{suffix}", depth)
+    file = BytesIO()
+    _encode(file, _samples(image, kind, depth, clip), kind)
+    return file.getvalue()
+
+
+def file_format(path: str | os.PathLike[str], depth: int | None = None) -> str:
+    """The format that a name's suffix asks for, if it can be written at this depth."""
+    kind = WRITE_SUFFIXES.get(Path(f"_{Path(path).name}").suffix.lower())
+    if kind is None:
+        raise ValueError(f"cannot write {path}: end the name in {', '.join(WRITE_SUFFIXES)}")
+    if depth is not None and depth not in _DEPTHS[kind]:
+        allowed = " or ".join(map(str, _DEPTHS[kind]))
+        raise ValueError(f"depth must be {allowed} for {kind}, got {depth!r}")
+    return kind
+
+
+def holds_floats(kind: str, depth: int | None) -> bool:
+    """Whether floats are stored as floats, so that any range survives."""
+    return (depth or max(_DEPTHS[kind])) > 16
+
+
+def _has_channels(samples: NDArray[Any]) -> bool:
+    return samples.ndim > 2 and samples.shape[-1] <= MAX_CHANNELS
+
+
+def _samples(image: ArrayLike, kind: str, depth: int | None, clip: bool) -> NDArray[Any]:
+    """The array in the type that the file will store."""
+    samples = check_real(image, "image")
+    if _has_channels(samples) and samples.shape[-1] == 1:
+        samples = samples[..., 0]
+    plane = samples.shape[:-1] if _has_channels(samples) else samples.shape
+    if len(plane) < 2 or samples.size == 0:
+        raise ValueError(f"image needs rows and columns, got shape {samples.shape}")
+    check_shape(plane[-2:], "image")
+    if kind in ("PNG", "JPEG"):
+        if len(plane) > 2:
+            raise ValueError(f"{kind} holds one picture, got shape {samples.shape}; use .tif")
+        if kind == "JPEG" and samples.shape[2:] in ((2,), (4,)):
+            raise ValueError(f"JPEG has no transparency, got shape {samples.shape}; use .png")
+        depth = depth or (8 if kind == "JPEG" or samples.itemsize == 1 else 16)
+    if depth is None:
+        return (
+            samples.astype(np.uint8) * 255 if kind == "TIFF" and samples.dtype == bool else samples
+        )
+    dtype = np.dtype(f"{'f' if depth > 16 else 'u'}{int(depth) // 8}")
+    if depth > 16:
+        top = np.finfo(dtype).max
+        if not clip and (np.isfinite(samples) & (np.abs(samples) > top)).any():
+            raise ValueError(f"image has values past {top:g}, too large for depth={depth}; use 64")
+        return np.where(np.isfinite(samples), samples.clip(-top, top), samples).astype(dtype)
+    white = int(np.iinfo(dtype).max)
+    top = white if samples.dtype.kind in "iu" else 1
+    low, high = float(samples.min()), float(samples.max())
+    slack = 0.5 * top / white  # rounds to a value that fits
+    if not (clip or (-slack < low and high < top + slack)):
+        found = "holds NaN" if np.isnan(low) else f"runs from {low:g} to {high:g}"
+        raise ValueError(
+            f"image {found}, but {depth}-bit {kind} holds 0 to {top}; rescale it, pass clip=True, "
+            "or write floats to .tif or .npy"
+        )
+    scaled = np.fmax(samples, 0, dtype=float)
+    np.minimum(scaled, top, out=scaled)
+    scaled *= white / top
+    return np.rint(scaled, out=scaled).astype(dtype)
+
+
+def _encode(file: BinaryIO, samples: NDArray[Any], kind: str) -> None:
+    if kind == "npy":
+        np.save(file, samples, allow_pickle=False)
+    elif kind == "PNG":
+        import imagecodecs
+
+        file.write(imagecodecs.png_encode(np.ascontiguousarray(samples), level=3))
+    elif kind == "JPEG":
+        from PIL import Image
+
+        Image.fromarray(samples).save(file, "JPEG", quality=95, subsampling=0)
+    else:
+        import tifffile
+
+        channels = samples.shape[-1] if _has_channels(samples) else 1
+        tifffile.imwrite(
+            file,
+            samples,
+            photometric="rgb" if channels > 2 else "minisblack",
+            planarconfig="contig" if channels > 1 else None,
+            extrasamples=["unassalpha"] if channels in (2, 4) else None,
+        )
