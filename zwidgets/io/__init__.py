@@ -10,6 +10,7 @@ from zwidgets.io.reading import (
     read_image,
     read_labels,
     read_reduced,
+    reduce_image,
 )
 from zwidgets.io.writing import WRITE_SUFFIXES, encode_image, write_image
 
@@ -26,5 +27,6 @@ __all__ = [
     "read_image",
     "read_labels",
     "read_reduced",
+    "reduce_image",
     "write_image",
 ]

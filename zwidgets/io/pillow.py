@@ -60,6 +60,8 @@ class PillowDecoder:
             raster = self._png(index)
         elif image.format == "AVIF" and self.count == 1:
             raster = self._avif()
+        elif image.format == "WEBP" and self.count == 1:  # Pillow would hold four copies
+            raster = Raster.of(imagecodecs.webp_decode(self._bytes()))
         else:
             raster = _loaded(image)
         # Asking a PNG for metadata that it lacks would decode a deep one a second time.

@@ -8,11 +8,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, Shape, check_integer
+from zwidgets.checks import Floats, Shape, check_integer, check_real, check_shape
 from zwidgets.display import Result
-from zwidgets.io.raster import Decoder
+from zwidgets.io.raster import Decoder, Raster
 from zwidgets.limits import MAX_UPLOAD_BYTES
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
@@ -235,6 +235,23 @@ def read_reduced(
     max_side = check_integer(max_side, "max_side", 1)
     with open_image(path_or_bytes, name=name) as file:
         return file._reduced(max_side, page, color)
+
+
+def reduce_image(image: ArrayLike, max_side: int) -> Floats:
+    """Average an array (rows, columns) or (rows, columns, 3) as `read_reduced` does a file.
+
+    Values are not rescaled, and a NaN spoils only the new pixels that it lies in.
+
+    Examples
+    --------
+    >>> reduce_image([[0, 2, 4, 4]], 2)
+    array([[1., 4.]])
+    """
+    samples = check_real(image, "image")
+    if samples.shape[2:] not in ((), (3,)):
+        raise ValueError(f"image must be grey or have 3 channels last, got shape {samples.shape}")
+    check_shape(samples.shape[:2], "image")
+    return Raster.of(samples, 1).reduced(check_integer(max_side, "max_side", 1), samples.ndim == 3)
 
 
 def page_count(path_or_bytes: Source, *, name: str | None = None) -> int:

@@ -1,0 +1,90 @@
+"""Arguments that several commands share, and how they read and save a picture."""
+
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from zwidgets.checks import Floats
+
+ImagePath = Annotated[Path, typer.Argument(metavar="IMAGE", help="The picture to read.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", help="The picture to write: .png, .tif, .jpg or .npy.")
+]
+Order = Annotated[int, typer.Option(help="The highest order of the moments, up to 500.")]
+Page = Annotated[int | None, typer.Option(help="The page of a stack, from 0.")]
+Color = Annotated[bool, typer.Option("--color", "--colour", help="Keep the colours.")]
+Depth = Annotated[
+    int | None,
+    typer.Option(
+        help="Bits per sample of the output: 8 or 16, or floats of 32 or 64. "
+        "[default: the most that its format holds]"
+    ),
+]
+Prefer = Annotated[
+    str | None,
+    typer.Option(
+        metavar="long|short|DEGREES",
+        help="Keep the axis within 30 degrees of the object's long or short axis, or of an angle.",
+    ),
+]
+
+
+class Basis(StrEnum):
+    zernike = "zernike"
+    legendre = "legendre"
+
+
+def preference(text: str | None) -> str | float | None:
+    """`--prefer` as the library takes it: an angle is in radians."""
+    if text is None or text in ("long", "short"):
+        return text
+    try:
+        return math.radians(float(text))
+    except ValueError:
+        raise ValueError(f"--prefer must be long, short or degrees, got {text!r}") from None
+
+
+def read_picture(path: Path, page: int | None, color: bool) -> "Floats":
+    """`read_image`, with the command line's word for the page."""
+    from zwidgets.io import read_image
+
+    try:
+        return read_image(path, page=page, color=color)
+    except ValueError as error:
+        raise ValueError(str(error).replace(" page=", " --page ")) from None
+
+
+def check_output(output: Path, image: Path, depth: int | None = None) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace the input."""
+    from zwidgets.io.atomic import check_writable
+    from zwidgets.io.writing import file_format
+
+    file_format(output, depth)
+    target = check_writable(output)
+    if target.exists() and target.samefile(image.expanduser()):
+        raise ValueError(f"{output} is the input picture; choose another name for the output")
+
+
+def save_picture(output: Path, picture: "Floats", original: "Floats", depth: int | None) -> None:
+    """Write a picture made from `original`, saying what an integer format forced upon it."""
+    import numpy as np
+
+    from zwidgets.io.writing import file_format, holds_floats, write_image
+
+    if not holds_floats(file_format(output, depth), depth):
+        known = original[np.isfinite(original)]
+        low, high = min(0, known.min()), max(1, known.max())
+        if (low, high) != (0, 1):
+            picture = (picture - low) / (high - low)
+            typer.echo(f"Note: black is {low:g} and white is {high:g} in {output}.", err=True)
+        if share := np.mean((picture < -1 / 510) | (picture > 1 + 1 / 510)):
+            typer.echo(
+                f"Note: {share:.2%} of the values overshoot black or white and were clipped; "
+                "floats in .tif or .npy keep them.",
+                err=True,
+            )
+    write_image(output, picture, depth=depth, clip=True)
