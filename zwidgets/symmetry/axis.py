@@ -2,9 +2,24 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zwidgets.checks import Floats, check_real
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
+from zwidgets.kernels.mirror_curve import REACH, Series, find_minima
+from zwidgets.symmetry.curve import at_range_end, check_preference, squared_index, stands_out
+from zwidgets.symmetry.precision import Precision
+from zwidgets.symmetry.scene import check_flag, check_subject
+from zwidgets.symmetry.search import Line, curve_series, find_line
+
+NO_AXIS = "The picture has no preferred axis."
+
+_NORMAL_QUANTILE = 1.959963984540054  # of a two-sided 95% interval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,3 +42,169 @@ class Axis(Result):
 
     def _summary(self) -> dict[str, object]:
         return {"degrees": math.degrees(self.angle), "disc": self.disc, "score": self.score}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SymmetryAxis(Axis):
+    """The best mirror line of a picture, with its rivals and its precision.
+
+    `score` is 1 less the index before its correction for noise. The properties are computed when
+    first read, from a copy of the pixels.
+    """
+
+    _line: Line
+
+    @property
+    def order(self) -> int:
+        """The highest order of the moments. An index means little without it and the disc."""
+        return self._line.order
+
+    @property
+    def asymmetry(self) -> float:
+        """The index |f - mirrored f| / 2|f|, without the mean and corrected for noise.
+
+        It is 0 for a symmetric picture and about 0.7 for one with no symmetry at all.
+        """
+        return self._precision.asymmetry
+
+    @cached_property
+    def is_distinct(self) -> bool:
+        """False where no axis is preferred: a round, featureless or wholly irregular object.
+
+        It is also False if no minimum lies in the preferred range, or if too few pixels have a
+        mirror image that is not missing. An object with several good axes is distinct.
+        """
+        line, scene = self._line, self._line.scene
+        if at_range_end(self.angle, line.preferred):
+            return False
+        if scene.trust is not None and (
+            self._precision.weights.sum() < 0.2 * scene.weights(scene.disc).sum()
+        ):
+            return False
+        mean, least = self._series[0].real, squared_index(self._series, self.angle)
+        return bool(stands_out(mean, least, self.order, scene.disc.radius))
+
+    @property
+    def caveat(self) -> str:
+        """Why there is no standard error and no interval; empty where there is."""
+        return self._precision.caveat if self.is_distinct else NO_AXIS
+
+    @property
+    def angle_stderr(self) -> float | None:
+        """The standard error of `angle` due to noise, in radians; None where it is not reliable."""
+        return None if self.caveat else self._precision.angle_stderr
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% confidence interval about `angle`, not wrapped into [0, pi); or None."""
+        if (stderr := self.angle_stderr) is None:
+            return None
+        return self.angle - _NORMAL_QUANTILE * stderr, self.angle + _NORMAL_QUANTILE * stderr
+
+    @property
+    def candidates(self) -> list[Axis]:
+        """This axis, then the other minima of the curve in the preferred range, best first."""
+        minima = find_minima(self._series[None], np.array([math.nan]))[0]
+        minima = minima[~np.isnan(minima[:, 0])]
+        distances = np.abs(np.sin(minima[:, 0] - self.angle))
+        others = ~(np.abs(np.sin(minima[:, 0] - self._line.preferred)) > math.sin(REACH))
+        others[distances.argmin()] = False
+        rivals = [
+            Axis(angle, self.disc, min(_score(square), self.score))
+            for angle, square in minima[others].tolist()
+        ]
+        return [Axis(self.angle, self.disc, self.score), *rivals]
+
+    @property
+    def curve_angles(self) -> Floats:
+        """The angles at which `curve` is sampled: evenly over [0, pi)."""
+        return np.linspace(0, math.pi, 360 * math.ceil(self.order / 40), endpoint=False)
+
+    @property
+    def curve(self) -> Floats:
+        """`curve_at` each of `curve_angles`."""
+        return self.curve_at(self.curve_angles)
+
+    def curve_at(self, angle: ArrayLike) -> Any:
+        """C(theta) = |f - mirrored f|^2 in units of |f|^2, from 0 to 4, at angles in radians."""
+        angles = check_real(angle, "angle")
+        if not np.isfinite(angles).all():
+            raise ValueError(f"angle must be finite, got {angles}")
+        return 4 * squared_index(self._series, angles % math.pi)
+
+    def index_at(self, angle: ArrayLike) -> Any:
+        """The index sqrt(C) / 2 at angles in radians, not corrected for noise."""
+        return np.sqrt(self.curve_at(angle)) / 2
+
+    @cached_property
+    def _series(self) -> Series:
+        line = self._line
+        if line.series is None:
+            return curve_series(line.scene, line.values, line.order)
+        return line.series
+
+    @cached_property
+    def _precision(self) -> Precision:
+        return Precision(self._line)
+
+    def _summary(self) -> dict[str, object]:
+        facts: dict[str, object] = {"degrees": math.degrees(self.angle)}
+        if (stderr := self.angle_stderr) is not None:
+            facts["stderr_degrees"] = math.degrees(stderr)
+        facts |= {"asymmetry": self.asymmetry, "order": self.order, "disc": self.disc}
+        return facts if self.is_distinct else facts | {"note": "no preferred axis"}
+
+
+def symmetry_axis(
+    image: ArrayLike,
+    *,
+    order: int | None = None,
+    disc: Disc | None = None,
+    mask: ArrayLike | None = None,
+    prefer: str | float | None = None,
+    refine: bool | None = None,
+    channel_axis: int | None = None,
+) -> SymmetryAxis:
+    """Find the line in which a picture is most nearly its own mirror image.
+
+    It is the global minimum of the curve C(theta) of Pawlak, Panesar and Korytkowski (2020).
+
+    Parameters
+    ----------
+    image
+        One picture, (rows, columns) or with a colour axis. NaN means missing.
+    order
+        The highest order of the moments. Default: 20, or less on a disc under 30 pixels in radius.
+    disc
+        The region to mirror; what lies outside the picture is missing. Default: `Disc.around`,
+        widened so that the window's edge falls on the background, whose lighting is evened out.
+    mask
+        True for the pixels to use. Holes do not bias the axis.
+    prefer
+        "long", "short" or an angle in radians: search within 30 degrees of that direction.
+    refine
+        Whether to move the disc across the axis, by up to a fifth of its radius, to where it fits
+        best. Default: only if `disc` is not given.
+    channel_axis
+        The colour axis, if there is one. All channels count alike.
+
+    Examples
+    --------
+    >>> import zwidgets as zw
+    >>> axis = symmetry_axis(zw.samples.butterfly(128, angle=math.radians(70)))
+    >>> round(math.degrees(axis.angle), 1), axis.is_distinct, axis.asymmetry < 0.01
+    (70.0, True, True)
+    """
+    shift = disc is None if refine is None else check_flag(refine, "refine")
+    preference = check_preference(prefer)
+    subject = check_subject(image, order, disc, mask, channel_axis)
+    return axis_of(find_line(subject, preference, shift))
+
+
+def axis_of(line: Line) -> SymmetryAxis:
+    """The public face of a line that was searched for."""
+    return SymmetryAxis(line.angle, line.disc, _score(line.square), line)
+
+
+def _score(square: float) -> float:
+    return 1 - math.sqrt(min(max(square, 0.0), 1.0))

@@ -1,0 +1,142 @@
+"""The smooth background of a picture: learnt on its border, then grown inwards."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+
+from zwidgets.checks import Booleans, Floats, Shape
+
+_SAMPLES_PER_SIDE = 48
+_NEGLIGIBLE = 0.02  # of the picture's range: lighting that varies less is even
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """A polynomial surface per channel, and how the light on it falls on the objects.
+
+    Attributes
+    ----------
+    coefficients
+        (channels, n, n), of Legendre polynomials down and across a picture of `shape`.
+    response
+        (channels,): the relative change of an object's contrast per unit of background.
+    """
+
+    coefficients: Floats
+    response: Floats
+    shape: Shape
+
+    @property
+    def is_even(self) -> bool:
+        return self.coefficients.shape[-1] == 1
+
+    def surface(self, rows: Floats, columns: Floats) -> Floats:
+        """The background on a grid, to broadcast against (channels, rows, columns)."""
+        if self.is_even:
+            return self.coefficients
+        down, across = _polynomials(rows, columns, self.shape, self.coefficients.shape[-1] - 1)
+        return down @ self.coefficients @ across.T
+
+    def contrast(self, channels: Floats, rows: Floats, columns: Floats) -> Floats:
+        """`channels`, which lie on the given grid, as under even light on a background of zero."""
+        surface = self.surface(rows, columns)
+        contrast = channels - surface
+        if self.response.any():
+            gain = 1 + self.response[:, None, None] * (surface - self.coefficients[:, :1, :1])
+            contrast /= np.maximum(gain, 0.2)
+        return contrast
+
+    def lighting(
+        self, channels: Floats, rows: Floats, columns: Floats, on: Booleans
+    ) -> "Background":
+        """This background with the response that leaves the objects marked by `on` most uniform.
+
+        Stray light adds to an object, a lamp multiplies it, and a backlight leaves it as it is.
+        """
+        if self.is_even or not on.any():
+            return self
+        stride = max(1, int(np.sqrt(on.sum() / 4096)))
+        on, channels = on[::stride, ::stride], channels[:, ::stride, ::stride]
+        surfaces = self.surface(rows[::stride], columns[::stride])[:, on]
+        response = np.zeros(len(channels))
+        for index, (pixels, surface) in enumerate(zip(channels[:, on], surfaces, strict=True)):
+            level = self.coefficients[index, 0, 0]
+            least = np.inf
+            with np.errstate(all="ignore"):  # a model that divides by zero is never the best
+                for option in (0.0, 1 / level, 1 / (level - np.median(pixels))):
+                    gain = 1 + option * (surface - level)
+                    evened = (pixels - surface) / gain
+                    spread = np.median(np.abs(evened / np.median(evened) - 1))
+                    if gain.min() > 0.2 and spread < 0.9 * least:
+                        least, response[index] = spread, option
+        return replace(self, response=response)
+
+
+def fit_background(channels: Floats) -> Background:
+    """The background of finite (channels, rows, columns), which must show on most of the border."""
+    shape = channels.shape[1], channels.shape[2]
+    rows, columns = (
+        np.linspace(0, size - 1, min(size, _SAMPLES_PER_SIDE)).round().astype(int) for size in shape
+    )
+    samples = channels[:, rows[:, None], columns].reshape(len(channels), -1).T
+    border = (
+        (rows % max(rows[-1], 1) == 0)[:, None] | (columns % max(columns[-1], 1) == 0)
+    ).ravel()
+    level = np.median(samples[border], axis=0)
+    span = max(float((channels.max(axis=(1, 2)) - channels.min(axis=(1, 2))).max()), 1e-300)
+    samples = (samples - level) / span
+    even = Background(level[:, None, None], np.zeros(len(level)), shape)
+    if min(shape) < 8 or np.quantile(np.abs(samples[border]), 0.9) < _NEGLIGIBLE / 2:
+        return even
+
+    down, across = _polynomials(rows, columns, shape, 4)
+    terms = np.einsum("ik,jl->ijkl", down, across).reshape(-1, 25)
+    degrees = np.add.outer(np.arange(5), np.arange(5)).ravel()
+
+    def fit(degree: int, start: Booleans, among: Booleans) -> tuple[Floats, Booleans, float]:
+        solution = np.zeros((25, len(level)))
+        chosen = degrees <= degree
+        solution[chosen], kept, scatter = _trimmed_fit(terms[:, chosen], samples, start, among)
+        return solution, kept, scatter
+
+    # A plane first: a curved surface could bend up to an object that lies on the border.
+    distances = np.abs(samples).max(axis=1)
+    _, kept, _ = fit(1, border & (distances <= np.quantile(distances[border], 0.7)), border)
+    solution, kept, scatter = fit(2, kept, border)
+    variation = float((terms[kept] @ solution).std(axis=0).max())
+    if variation < max(_NEGLIGIBLE / 3, 5 * scatter / np.sqrt(kept.sum())):
+        return even
+    everywhere = np.ones_like(border)
+    solution, kept, scatter = fit(2, kept, everywhere)
+    if scatter > _NEGLIGIBLE / 10:
+        finer, _, finer_scatter = fit(4, kept | border & (distances < 2 * variation), everywhere)
+        if finer_scatter < 0.7 * scatter:
+            solution = finer
+    coefficients = solution.T.reshape(-1, 5, 5) * span
+    coefficients[:, 0, 0] += level
+    return replace(even, coefficients=coefficients)
+
+
+def _trimmed_fit(
+    terms: Floats, samples: Floats, kept: Booleans, among: Booleans
+) -> tuple[Floats, Booleans, float]:
+    """Least squares on the samples `among` that agree with it: (solution, those, their scatter)."""
+    for _ in range(8):
+        used = terms[kept]
+        normal = used.T @ used + 1e-6 * np.eye(terms.shape[1])
+        solution: Any = np.linalg.solve(normal, used.T @ samples[kept])
+        misfit = np.abs(samples - terms @ solution).max(axis=1)
+        scatter = 1.4826 * float(np.median(misfit[kept]))
+        previous, kept = kept, among & (misfit <= 3 * scatter + _NEGLIGIBLE / 2)
+        if np.array_equal(previous, kept):
+            break
+    return solution, kept, scatter
+
+
+def _polynomials(rows: Floats, columns: Floats, shape: Shape, degree: int) -> tuple[Any, Any]:
+    return (
+        legvander((2 * rows + 1) / shape[0] - 1, degree),
+        legvander((2 * columns + 1) / shape[1] - 1, degree),
+    )

@@ -1,0 +1,38 @@
+"""Reducing a large picture to the detail that a job needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zwidgets.checks import Booleans, Floats
+from zwidgets.kernels.binning import block_means
+from zwidgets.kernels.jit import as_input
+
+_STRIP_PIXELS = 2**17  # converted to float64 at a time, so that a strip stays in the cache
+
+
+def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floats:
+    """A new array of the means over blocks of (channels, rows, columns); NaN where none is usable.
+
+    Block i is centred on pixel `factor * i + (factor - 1) / 2`.
+    """
+    if factor == 1:
+        out = np.array(channels, dtype=np.float64, order="C")
+        if usable is not None:
+            out[:, ~usable] = np.nan
+        return out
+    count, rows, columns = channels.shape
+    out = np.empty((count, -(-rows // factor), -(-columns // factor)))
+    blocks = max(1, _STRIP_PIXELS // (columns * factor))
+    for first in range(0, out.shape[1], blocks):
+        strip = slice(first * factor, (first + blocks) * factor)
+        for channel, reduced in zip(channels[:, strip], out, strict=True):
+            pixels = channel if usable is None else np.where(usable[strip], channel, np.nan)
+            block_means(as_input(pixels), factor, reduced[first : first + blocks])
+    return out
+
+
+def block_centers(start: int, count: int, factor: int) -> Floats:
+    """Where `count` blocks lie along one axis of the picture, if the first begins at `start`."""
+    return start + (factor - 1) / 2 + factor * np.arange(count, dtype=np.float64)

@@ -1,0 +1,265 @@
+"""The turn or mirror that lays one object on another, and what differs after it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zwidgets.checks import Floats, Shape
+from zwidgets.display import Result
+from zwidgets.geometry import Disc
+from zwidgets.kernels.mirror_curve import Series, find_minima
+from zwidgets.symmetry.curve import pixel_share, stands_out
+from zwidgets.symmetry.descent import descend
+from zwidgets.symmetry.pairs import pair_places, unit_length
+from zwidgets.symmetry.scene import MAX_SHIFT, Scene, Subject, check_flag, check_subject
+
+_ZOOM = 0.15  # of the radius: how far refining may resize the second disc
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Match(Result):
+    """How object a is best laid on object b: mirrored or turned, resized and moved.
+
+    Attributes
+    ----------
+    angle
+        Radians. The anticlockwise turn, in [0, 2 pi); or if `reflected`, the mirror line, in
+        [0, pi). Either is about the centre of `disc_a`, which then moves onto `disc_b`.
+    reflected
+        Whether a is mirrored.
+    distance
+        |a - b| / 2 between the aligned moments, each without its mean and of length 1. It is 0
+        for equal shapes, whatever their brightness and contrast, and about 0.7 for unrelated ones.
+    other_distance
+        The same with the other value of `reflected`. If it is as small, the objects are symmetric.
+    is_distinct
+        False where no angle is preferred, as for round or unrelated objects.
+    disc_a, disc_b
+        Corresponding regions of the two pictures.
+    order
+        The highest order of the moments.
+    """
+
+    angle: float
+    reflected: bool
+    distance: float
+    other_distance: float
+    is_distinct: bool
+    disc_a: Disc
+    disc_b: Disc
+    order: int
+    _pictures: tuple[np.ndarray, np.ndarray]
+    _channel_axis: int | None
+
+    @property
+    def scale(self) -> float:
+        """The size of b over that of a."""
+        return self.disc_b.radius / self.disc_a.radius
+
+    def transform(self, points: ArrayLike) -> Floats:
+        """Where points (..., 2) of picture a, as (row, column), land in picture b."""
+        offsets = np.asarray(points, dtype=np.float64)
+        if offsets.shape[-1:] != (2,):
+            raise ValueError(f"points must be (..., 2) as (row, column), got shape {offsets.shape}")
+        return (offsets - self.disc_a.center) @ self._matrix().T + self.disc_b.center
+
+    @cached_property
+    def aligned(self) -> Floats:
+        """Picture a as it falls on the pixels of b; NaN where it does not reach."""
+        from scipy.ndimage import affine_transform, gaussian_filter
+
+        source, target = self._pictures
+        source, shape = source.astype(np.float64), (target.shape[1], target.shape[2])
+        if self.scale < 0.75:  # shrinking without smoothing would alias
+            source = gaussian_filter(source, (1 / self.scale - 1) / 2, axes=(1, 2))
+        inverse = self._matrix().T / self.scale**2
+        offset = self.disc_a.center - inverse @ self.disc_b.center
+        out = np.array(
+            [affine_transform(c, inverse, offset, shape, order=1, mode="nearest") for c in source]
+        )
+        out[:, ~_covered(inverse, offset, source.shape[1:], shape)] = np.nan
+        return self._laid_out(out)
+
+    @property
+    def difference(self) -> Floats:
+        """Picture b less `aligned`, inside `disc_b`; NaN elsewhere."""
+        target = self._pictures[1]
+        inside = self.disc_b.mask(target.shape[1:])
+        return self._laid_out(np.where(inside, target, np.nan)) - self.aligned
+
+    def _laid_out(self, channels: Floats) -> Floats:
+        axis = self._channel_axis
+        return channels[0] if axis is None else np.moveaxis(channels, 0, axis)
+
+    def _matrix(self) -> Floats:
+        """The linear part of the map, on (row, column)."""
+        turn = 2 * self.angle if self.reflected else self.angle
+        cos, sin, flip = math.cos(turn), math.sin(turn), -1 if self.reflected else 1
+        return self.scale * np.array([[flip * cos, -sin], [flip * sin, cos]])
+
+    def _summary(self) -> dict[str, object]:
+        facts: dict[str, object] = {
+            "mirror_degrees" if self.reflected else "turn_degrees": math.degrees(self.angle),
+            "scale": self.scale,
+            "distance": self.distance,
+            "order": self.order,
+        }
+        return facts if self.is_distinct else facts | {"note": "no preferred angle"}
+
+
+def _covered(inverse: Floats, offset: Floats, source: Shape, target: Shape) -> np.ndarray:
+    rows, columns = np.ogrid[: target[0], : target[1]]
+    down, across = (
+        np.abs(line[0] * rows + line[1] * columns + start - (size - 1) / 2) <= size / 2
+        for line, start, size in zip(inverse, offset, source, strict=True)
+    )
+    return down & across
+
+
+def match(
+    image_a: ArrayLike,
+    image_b: ArrayLike,
+    *,
+    order: int | None = None,
+    disc_a: Disc | None = None,
+    disc_b: Disc | None = None,
+    reflect: bool | None = None,
+    channel_axis: int | None = None,
+) -> Match:
+    """Find the rotation or reflection between two objects, such as a left and a right wing.
+
+    Parameters
+    ----------
+    image_a, image_b
+        One picture each, of any sizes. No pixel inside the discs may be missing.
+    order
+        The highest order of the moments. Default: 20, or less for small objects.
+    disc_a, disc_b
+        Default: around each object. Unless it is given, `disc_b` is moved and resized to fit.
+    reflect
+        True or False allows only mirrors or only turns. Default: a turn, unless a mirror is
+        clearly better.
+    channel_axis
+        The colour axis of both pictures, if there is one.
+
+    Examples
+    --------
+    >>> import zwidgets as zw
+    >>> letter = zw.samples.letter("F", 96)
+    >>> turned, mirrored = match(letter, np.rot90(letter)), match(letter, letter[:, ::-1])
+    >>> round(math.degrees(turned.angle)), turned.reflected
+    (90, False)
+    >>> round(math.degrees(mirrored.angle)), mirrored.reflected
+    (90, True)
+    """
+    reflect = None if reflect is None else check_flag(reflect, "reflect")
+    a = check_subject(image_a, order, disc_a, None, channel_axis, "image_a")
+    b = check_subject(image_b, order, disc_b, None, channel_axis, "image_b")
+    if len(a.channels) != len(b.channels):
+        raise ValueError(f"image_a has {len(a.channels)} channels, but image_b {len(b.channels)}")
+    order = min(a.order, b.order)
+    if a.found and b.found and disc_a is None and disc_b is None:
+        a, b = _with_equal_margins(a, b)
+    scene_a = _complete_scene(a, 0.0)
+    scene_b = _complete_scene(b, MAX_SHIFT + _ZOOM if disc_b is None else 0.0)
+    taper = max(scene_a.taper, scene_b.taper)
+    scene_a, scene_b = replace(scene_a, taper=taper), replace(scene_b, taper=taper)
+    values_a = unit_length(scene_a.moments(scene_a.disc, order))[0]
+    turned, mirrored = (
+        _align(values_a, scene_b, order, flip, disc_b is None) for flip in (False, True)
+    )
+    radius = min(scene_a.disc.radius, scene_b.disc.radius)
+    if reflect is None:  # a symmetric object fits both ways, and then the turn is the simpler
+        reflect = bool(turned.square > 1.5 * mirrored.square + pixel_share(order, radius) / 10)
+    best, other = (mirrored, turned) if reflect else (turned, mirrored)
+    # Round parts that differ add the same amount at every angle, which is no evidence either way.
+    mean = best.not_round / 4
+    is_distinct = bool(stands_out(mean, max(mean - best.depth, 0.0), order, radius))
+    return Match(
+        best.angle if reflect else 2 * best.angle,
+        reflect,
+        math.sqrt(best.square),
+        math.sqrt(other.square),
+        is_distinct,
+        a.disc,
+        disc_b or scene_b.in_picture(best.disc),
+        order,
+        (a.channels.copy(), b.channels.copy()),
+        channel_axis,
+    )
+
+
+@dataclass(frozen=True)
+class _Alignment:
+    angle: float  # of the mirror line, or half the turn
+    disc: Disc
+    square: float  # the squared distance
+    depth: float  # by how much it lies below its mean over all angles
+    not_round: float  # the energy of both objects in moments with q > 0
+
+
+def _with_equal_margins(a: Subject, b: Subject) -> tuple[Subject, Subject]:
+    """Give both discs the same size relative to their objects."""
+    sizes = [subject.found.disc.radius for subject in (a, b) if subject.found]
+    ratio = max(a.disc.radius / sizes[0], b.disc.radius / sizes[1])
+    return (
+        replace(a, disc=Disc(a.disc.center, sizes[0] * ratio)),
+        replace(b, disc=Disc(b.disc.center, sizes[1] * ratio)),
+    )
+
+
+def _complete_scene(subject: Subject, margin: float) -> Scene:
+    scene = subject.scene(subject.disc, margin)
+    if scene.trust is not None:
+        raise ValueError(
+            f"{subject.name} has missing pixels in {subject.disc}; choose a disc inside the "
+            "picture, or fill the holes with zwidgets.fit"
+        )
+    return scene
+
+
+def _align(values_a: Floats, scene: Scene, order: int, flip: bool, refine: bool) -> _Alignment:
+    """The best angle, and with `refine` the best disc in the scene of b."""
+    q, cosines, sines = pair_places(order)
+    pairs_a = values_a[:, cosines] + (-1j if flip else 1j) * values_a[:, sines]
+    (row, column), radius = scene.disc.center, scene.disc.radius
+
+    def compare(disc: Disc) -> tuple[Floats, Series, Floats]:
+        """The moments of b, the squared distance as a series in the angle, and its minima."""
+        values = unit_length(scene.moments(disc, order))[0]
+        pairs = values[:, cosines] + 1j * values[:, sines]
+        series = np.zeros(order + 1, dtype=np.complex128)
+        np.add.at(series, q, -np.sum(pairs * pairs_a.conj(), axis=0) / 2)
+        round_part = np.delete(values - values_a, np.r_[cosines, sines], axis=1)
+        energy = np.vdot(pairs, pairs).real + np.vdot(pairs_a, pairs_a).real
+        series[0] = (energy + np.sum(round_part**2)) / 4
+        return values, series, find_minima(series[None], np.array([math.nan]))[0]
+
+    def moved(point: Floats) -> Disc:
+        return Disc((row + point[1], column + point[2]), radius + point[3])
+
+    def refined(start: float) -> tuple[float, Disc]:
+        def residual(point: Floats) -> Floats:
+            turned, pairs = (
+                values_a.copy(),
+                pairs_a * np.exp(1j * q * (2 * start + point[0] / radius)),
+            )
+            turned[:, cosines], turned[:, sines] = pairs.real, pairs.imag
+            return unit_length(scene.moments(moved(point), order))[0] - turned
+
+        limits = radius * np.array([0.5, MAX_SHIFT, MAX_SHIFT, _ZOOM])
+        point, square = descend(residual, -limits, limits)
+        return square, moved(point)
+
+    disc = scene.disc
+    values, series, minima = compare(disc)
+    if refine:
+        starts = [minima[0, 0], *(at for at, square in minima[1:3] if square < 2 * minima[0, 1])]
+        disc = min(map(refined, starts), key=lambda outcome: outcome[0])[1]
+        values, series, minima = compare(disc)
+    angle, square = minima[0].tolist()
+    not_round = float(np.sum((values**2 + values_a**2)[:, np.r_[cosines, sines]]))
+    return _Alignment(angle, disc, min(max(square, 0.0), 1.0), series[0].real - square, not_round)

@@ -1,0 +1,124 @@
+"""How far noise moves a mirror line and raises its index."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from zwidgets.checks import Floats
+from zwidgets.moments.chords import synthesize
+from zwidgets.symmetry.noise import CORRELATED, NOISELESS, Noise, coarse_noise_bound, measure_noise
+from zwidgets.symmetry.pairs import from_reversed, noise_gains, pair_places, unit_length
+from zwidgets.symmetry.search import Line, misfit
+
+WEAK = "The signal is too weak to fix an axis."
+
+_STEP = 0.1  # pixels, for derivatives
+_LEAST_CURVATURE = 5.0  # in its own standard deviations; below, intervals cover too seldom
+
+
+@dataclass(frozen=True, eq=False)
+class Precision:
+    """What follows from a line and the noise about it, each computed when first asked for.
+
+    `is_turned` says whether the angle was estimated. Moments here have unit length.
+    """
+
+    line: Line
+    is_turned: bool = True
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.line.scene.weights(self.line.scene.disc, self.line.angle)
+
+    @cached_property
+    def norm(self) -> float:
+        return unit_length(self.line.values)[1]
+
+    @cached_property
+    def noise(self) -> Noise:
+        return measure_noise(self.line.scene, self.weights)
+
+    @cached_property
+    def gains(self) -> Floats:
+        gains = noise_gains(self.weights, self.line.scene.disc, self.line.order)
+        return gains * self.noise.thinning
+
+    @cached_property
+    def noise_bound(self) -> float:
+        """1 for white noise, else the most by which its variance may be underestimated."""
+        return coarse_noise_bound(self.line.scene, self.weights, self.noise, self.line.angle)
+
+    @cached_property
+    def derivatives(self) -> tuple[Floats, Floats]:
+        """The slopes (parameters, channels, pairs) of the reversed part, and the Hessian of half
+        its squared length, by the estimated ones of (turn, shift) in pixels."""
+        line = self.line
+        residual = misfit(line.scene, line.order, line.angle, self.is_turned, line.is_shifted)
+        steps = _STEP * np.eye(self.is_turned + line.is_shifted)
+        here = residual(np.zeros(len(steps)))
+        ahead, behind = (
+            np.reshape([residual(sign * step) for step in steps], (-1, *here.shape))
+            for sign in (1, -1)
+        )
+        slopes = (ahead - behind) / (2 * _STEP)
+        bends = np.diag(np.tensordot(ahead + behind - 2 * here, here, 2))
+        if len(steps) == 2:
+            diagonal = residual(steps.sum(axis=0)) + residual(-steps.sum(axis=0)) - 2 * here
+            bends[0, 1] = bends[1, 0] = (np.vdot(diagonal, here) - np.trace(bends)) / 2
+        return slopes, np.tensordot(slopes, slopes, ((1, 2), (1, 2))) + bends / _STEP**2
+
+    @cached_property
+    def is_weak(self) -> bool:
+        """Whether noise alone could bend the curve about as much as its minimum is bent."""
+        hessian = self.derivatives[1]
+        if self.norm == 0 or np.linalg.eigvalsh(hessian)[0] <= 1e-12 * np.trace(hessian):
+            return True
+        curvature = self.line.scene.disc.radius**2 / np.linalg.inv(hessian)[0, 0]
+        q, cosines, _ = pair_places(self.line.order)
+        variance = np.linalg.norm((self.noise.levels / self.norm) ** 2)
+        chance = 2 * variance * np.linalg.norm(q**2 * self.gains[cosines])
+        return bool(curvature < _LEAST_CURVATURE * chance)
+
+    @cached_property
+    def caveat(self) -> str:
+        """Why the angle has no standard error, or ""."""
+        if not self.noise.levels.size:
+            return NOISELESS
+        if self.is_weak:
+            return WEAK
+        return CORRELATED if self.noise_bound > 1 else ""
+
+    @cached_property
+    def angle_stderr(self) -> float:
+        """Each pixel's pull on the angle times the noise there, so the noise need not be even."""
+        line, (slopes, hessian) = self.line, self.derivatives
+        scene = line.scene
+        direction = np.tensordot(np.linalg.inv(hessian)[0], slopes, 1)
+        values = from_reversed(direction, line.order, line.angle)
+        pull = synthesize(values, scene.disc, self.weights.shape, line.order) * self.weights
+        differences = self.noise.differences / self.norm
+        known = ~np.isnan(differences[0])
+        covariance = differences[:, known] @ differences[:, known].T / known.sum()
+        variance = np.sum(np.sum(pull * differences, axis=0)[known] ** 2)
+        variance += np.vdot(pull[:, ~known], covariance @ pull[:, ~known])
+        return math.sqrt(variance * self.noise.thinning) / scene.disc.radius**3
+
+    @cached_property
+    def asymmetry(self) -> float:
+        """The index with the expected energy of the noise taken from both of its terms."""
+        if self.norm == 0:
+            return 0.0
+        gains = self.gains * (self.noise.typical / self.norm) ** 2
+        pairs = gains[pair_places(self.line.order)[1]]
+        fitted = (self.is_turned + self.line.is_shifted) / len(self.line.values)
+        in_reversed = pairs.sum() * max(1 - fitted / len(pairs), 0.0)
+        return corrected_index(self.line.square, in_reversed, gains[1:].sum())
+
+
+def corrected_index(square: float, noise_in_part: float, noise_in_whole: float) -> float:
+    """The index from its raw square and the noise's shares of the whole energy."""
+    # Where noise is nearly all there is, the quotient would be one of two accidents.
+    signal = max(1 - noise_in_whole, 0.25)
+    return math.sqrt(min(max((square - noise_in_part) / signal, 0.0), 1.0))
