@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Floats, Integers, Shape, check_integer
+from zwidgets.checks import Floats, Integers, check_integer
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.polar import paint_harmonics, ring_harmonics

@@ -1,0 +1,27 @@
+"""Differences between neighbouring pixels."""
+
+import numpy as np
+
+from zwidgets.checks import Floats
+from zwidgets.kernels.jit import kernel
+
+
+@kernel
+def add_local_variances(picture: Floats, variances: Floats) -> None:
+    """Add half the mean squared difference from each pixel's four neighbours; NaN is absent."""
+    rows, columns = picture.shape
+    line = np.full(columns + 2, np.nan)
+    above, below = np.empty(columns), np.empty(columns)
+    for i in range(rows):
+        for j in range(columns):
+            above[j], line[j + 1] = line[j + 1], picture[i, j]
+            below[j] = picture[i + 1, j] if i + 1 < rows else np.nan
+        for j in range(columns):
+            value = line[j + 1]
+            a, b = value - line[j], value - line[j + 2]
+            c, d = value - above[j], value - below[j]
+            squares = (a * a if a == a else 0.0) + (b * b if b == b else 0.0)
+            squares += (c * c if c == c else 0.0) + (d * d if d == d else 0.0)
+            count = (1.0 if a == a else 0.0) + (1.0 if b == b else 0.0)
+            count += (1.0 if c == c else 0.0) + (1.0 if d == d else 0.0)
+            variances[i, j] += squares / (2 * max(count, 1.0))

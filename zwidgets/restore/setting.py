@@ -1,0 +1,80 @@
+"""The setting that every error curve shares: a basis, its options and the range of orders."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zwidgets.checks import Floats, Shape, check_choice, check_order
+from zwidgets.geometry import Disc, check_disc
+from zwidgets.moments import legendre
+from zwidgets.moments.base import Moments
+from zwidgets.moments.zernike import zernike_moments
+
+DEFAULT_MAX_ORDER = 100
+# The squares of values, and of their rounding errors, must be representable.
+_SMALLEST, MAX_VALUE = 1e-120, 1e120
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Checked options. `disc` is None for Legendre moments."""
+
+    shape: Shape
+    order: int
+    summation: str
+    method: str
+    disc: Disc | None
+
+    @staticmethod
+    def checked(
+        shape: Shape, basis: str, max_order: int | None, summation: str, method: str, disc: Any
+    ) -> "Setting":
+        check_choice(summation, "summation", legendre.SUMMATIONS)
+        if check_choice(basis, "basis", ("legendre", "zernike")) == "legendre":
+            check_choice(method, "method", legendre.METHODS)
+            if disc is not None:
+                raise ValueError(f'disc={disc!r} needs basis="zernike"; Legendre moments have none')
+            width = min(shape)
+        else:
+            check_choice(method, "method", ("area", "midpoint"))
+            if summation != "triangular":
+                raise ValueError(f'summation={summation!r} needs basis="legendre"')
+            disc = check_disc(disc, shape)
+            width = math.ceil(2 * disc.radius)
+        if max_order is None:
+            max_order = min(width - 1, DEFAULT_MAX_ORDER)
+        return Setting(shape, check_order(max_order, "max_order"), summation, method, disc)
+
+    @property
+    def pixel_area(self) -> float:
+        """dx dy, on the square [-1, 1] x [-1, 1] or the unit disc."""
+        return 4 / math.prod(self.shape) if self.disc is None else self.disc.radius**-2
+
+    def moments(self, pictures: NDArray[Any], channel_axis: int | None = None) -> Moments:
+        options: dict[str, Any] = {"method": self.method, "channel_axis": channel_axis}
+        if self.disc is None:
+            options["summation"] = self.summation
+            return legendre.legendre_moments(pictures, self.order, **options)
+        return zernike_moments(pictures, self.order, disc=self.disc, **options)
+
+
+def running_sums(terms: Floats, moments: Moments) -> Floats:
+    """Sum `terms`, one per moment, up to each order; colour channels are averaged."""
+    ends = moments.degrees.searchsorted(np.arange(moments.order + 1), side="right") - 1
+    return terms.reshape(-1, terms.shape[-1]).mean(axis=0).cumsum()[ends]
+
+
+def check_scale(values: NDArray[Any], name: str) -> float:
+    """Return the largest magnitude, if squared errors of that size can be represented."""
+    peak = max(abs(float(values.max())), abs(float(values.min())))
+    if not math.isfinite(peak):
+        raise ValueError(f"{name} holds NaN or infinity where errors are measured; fill them in")
+    if peak and not _SMALLEST <= peak <= MAX_VALUE:
+        raise ValueError(
+            f"{name} has values of size {peak:.0e}, whose squared errors cannot be represented; "
+            f"scale it to between {_SMALLEST:.0e} and {MAX_VALUE:.0e}"
+        )
+    return peak

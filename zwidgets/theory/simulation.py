@@ -1,0 +1,157 @@
+"""JD(N) under Gaussian noise: by simulation, and its exact mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zwidgets.checks import Floats, Integers, check_integer, check_number, check_picture
+from zwidgets.display import Result
+from zwidgets.geometry import Disc
+from zwidgets.moments.legendre import center_samples, pixel_weights
+from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale
+from zwidgets.theory.degrade import generator
+from zwidgets.threads import thread_map
+
+_MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Result):
+    """JD(N) over many draws of the noise.
+
+    Attributes
+    ----------
+    errors
+        (runs, orders).
+    """
+
+    errors: Floats
+
+    @property
+    def orders(self) -> Integers:
+        """From 0 to `max_order`."""
+        return np.arange(self.errors.shape[1])
+
+    @property
+    def mean(self) -> Floats:
+        """The mean over the runs, at each order."""
+        return self.errors.mean(axis=0)
+
+    @property
+    def std(self) -> Floats:
+        """The standard deviation of one run, at each order; 0 if there was only one."""
+        unit = self.errors.max() or 1.0  # errors are squares already, so theirs could overflow
+        return unit * (self.errors / unit).std(axis=0, ddof=int(len(self.errors) > 1))
+
+    @property
+    def best_order(self) -> int:
+        """The order with the least mean error."""
+        return int(self.mean.argmin())
+
+    @property
+    def best_orders(self) -> Integers:
+        """The order with the least error in each run."""
+        return self.errors.argmin(axis=1)
+
+    def band(self, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """The curves between which the middle share `coverage` of the runs lies."""
+        tail = (1 - check_number(coverage, "coverage", 0, 1)) / 2
+        low, high = np.quantile(self.errors, [tail, 1 - tail], axis=0)
+        return low, high
+
+    def _summary(self) -> dict[str, object]:
+        best = self.best_order
+        facts: dict[str, object] = {"runs": len(self.errors), "best_order": best}
+        return facts | {"mean": float(self.mean[best]), "std": float(self.std[best])}
+
+
+def simulate(
+    truth: ArrayLike,
+    sigma: float,
+    *,
+    runs: int = 20,
+    seed: int = 0,
+    basis: str = "legendre",
+    max_order: int | None = None,
+    summation: str = "triangular",
+    method: str = "area",
+    disc: Disc | None = None,
+) -> Simulation:
+    """Add Gaussian noise to a picture `runs` times, and measure JD(N) at every order each time.
+
+    Parameters
+    ----------
+    truth
+        One grey picture, without noise.
+    sigma
+        The noise's standard deviation.
+    runs, seed
+        The number of draws, and their seed. More runs with the same seed begin with the same ones.
+    basis, max_order, summation, method, disc
+        As for `select_order`.
+
+    Examples
+    --------
+    >>> from zwidgets import samples
+    >>> simulate(samples.spot(), 2**0.5, runs=400).best_order
+    8
+    """
+    picture, sigma = check_picture(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
+    streams = generator(seed).spawn(check_integer(runs, "runs", 1, _MAX_RUNS))
+    setting = Setting.checked(picture.shape, basis, max_order, summation, method, disc)
+    inside = picture if setting.disc is None else picture[setting.disc.mask(picture.shape)]
+    check_scale(inside, "truth")
+
+    def run(stream: np.random.Generator) -> Floats:
+        return setting.moments(picture + stream.normal(0.0, sigma, picture.shape)).errors(picture)
+
+    return Simulation(np.array(thread_map(run, streams)) * (inside.size * setting.pixel_area))
+
+
+def expected_error(
+    truth: ArrayLike,
+    sigma: float,
+    *,
+    max_order: int | None = None,
+    summation: str = "triangular",
+    method: str = "area",
+) -> Floats:
+    """The exact mean of JD(N) for Legendre moments, at the orders 0 to `max_order`.
+
+    Parameters
+    ----------
+    truth
+        One grey picture, without noise.
+    sigma
+        The standard deviation of the noise, which is uncorrelated and of any distribution.
+    max_order, summation, method
+        As for `select_order`.
+
+    Examples
+    --------
+    >>> from zwidgets import samples
+    >>> expected_error(samples.spot(), 2**0.5)[[8, 10, 20]].round(3).tolist()
+    [2.868, 3.025, 3.724]
+    """
+    picture, sigma = check_picture(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
+    setting = Setting.checked(picture.shape, "legendre", max_order, summation, method, None)
+    check_scale(picture, "truth")
+    bias = 4 * setting.moments(picture).errors(picture)
+
+    # The variance is the sum of across[k, k'] down[l, l'] over all pairs of kept moments.
+    down, across = (_covariances(size, setting.order, method) for size in picture.shape)
+    down = down.cumsum(axis=0).cumsum(axis=1)
+    if summation == "square":
+        gains = across.cumsum(axis=0).cumsum(axis=1).diagonal() * down.diagonal()
+    else:
+        gains = np.array(
+            [np.sum(across[: n + 1, : n + 1] * down[n::-1, n::-1]) for n in range(len(down))]
+        )
+    return bias + sigma**2 * setting.pixel_area * gains
+
+
+def _covariances(size: int, order: int, method: str) -> Floats:
+    """[k, k']: the covariance of two moments of unit noise, times their functions' overlap."""
+    weights, samples = pixel_weights(size, order, method), center_samples(size, order)
+    return (weights.T @ weights) * (samples.T @ samples)
