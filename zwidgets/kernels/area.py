@@ -14,13 +14,14 @@ the first, where V[n-1, n+1] does not exist.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.chebyshev import BLOCK, SEGMENT, STATE_SHAPE, add_sums, seed_points
-from zwidgets.kernels.jit import kernel
-from zwidgets.kernels.simd import LANES, load
+from zwidgets.kernels.chebyshev import GROUP, add_points, collect
+from zwidgets.kernels.jit import inlined, kernel
+from zwidgets.kernels.simd import LANES, as_written, load
 from zwidgets.kernels.spans import Grid
 
 _COSINE, _SINE, _ARC, _SENSE, _PIXEL = range(5)
@@ -33,8 +34,9 @@ def trace_rim(grid: Grid, rows: int, columns: int) -> Floats:
     The rows are the cosine and sine there; then the angle spanned by the arc that follows, its
     sense (1 for anticlockwise) and its pixel's flat index, which is -1 off the picture.
     """
+    as_written()
     radius = grid[2]
-    rim = np.zeros((5, 4 * (min(rows, int(radius)) + min(columns, int(radius)) + 6) + LANES))
+    rim = np.zeros((5, 4 * (min(rows, int(radius)) + min(columns, int(radius)) + 6) + GROUP))
     count = 0
     for quadrant in range(4):
         right, up = 1 - 2 * (quadrant & 1), 1 - (quadrant & 2)
@@ -68,33 +70,37 @@ def trace_rim(grid: Grid, rows: int, columns: int) -> Floats:
     return rim
 
 
+@inlined
+def _crossings(rim: Floats, steps: Floats, slot: int, p: int) -> Any:
+    return load(rim, (_COSINE, p)), load(steps, (slot, p)), load(steps, (slot, p))
+
+
 @kernel
 def rim_spectrum(pictures: Floats, rim: Floats, top: int) -> Floats:
     """(pictures, top + 1, 2): the integrals of f cos(q phi) and f sin(q phi) along the rim."""
+    as_written()
     out = np.zeros((len(pictures), top + 1, 2))
     flat = pictures.reshape(len(pictures), -1)
-    points, terms = rim.shape[1] // LANES * LANES, top // 2 + 1
-    steps, state = np.empty(points), np.empty(STATE_SHAPE)
-    series = np.empty((2, terms + BLOCK, 2))
+    points, terms = rim.shape[1] // GROUP * GROUP, top // 2 + 1
+    steps, lanes = np.empty((2, points)), np.zeros((terms + 1, 2, LANES))
+    series = np.empty((2, terms, 2))
     for picture in range(len(pictures)):
         before = whole = 0.0
         for p in range(points):
             pixel = int(rim[_PIXEL, p])
             value = flat[picture, pixel] if pixel >= 0 else 0.0
-            steps[p], before = (before - value) * rim[_SENSE, p], value
+            step, before = (before - value) * rim[_SENSE, p], value
+            steps[0, p], steps[1, p] = step, step * rim[_SINE, p]
             whole += value * rim[_ARC, p]
         # cos(q phi) is T_q(cos phi), and sin(phi) T_q is half of sin((q+1) phi) - sin((q-1) phi).
-        series.fill(0.0)
         for slot in range(2):
-            for start in range(0, points, SEGMENT):
-                vectors = min(points - start, SEGMENT) // LANES
-                for index in range(vectors):
-                    p = start + index * LANES
-                    step = load(steps, (p,))
-                    if slot:
-                        step = step * load(rim, (_SINE, p))
-                    seed_points(state, index, load(rim, (_COSINE, p)), step, step)
-                add_sums(state, vectors, terms, series, slot)
+            for p in range(0, points, GROUP):
+                first, second = (
+                    _crossings(rim, steps, slot, p),
+                    _crossings(rim, steps, slot, p + LANES),
+                )
+                add_points(lanes, terms, first, second, _crossings(rim, steps, slot, p + 2 * LANES))
+            collect(lanes, terms, series, slot)
         out[picture, 0, 0] = whole
         earlier, sines = 0.0, series[0, 0, 1]
         for q in range(1, top + 1):
@@ -106,6 +112,7 @@ def rim_spectrum(pictures: Floats, rim: Floats, top: int) -> Floats:
 @kernel
 def integrate_lines(lines: Floats, spectrum: Floats, order: int) -> Floats:
     """Orthonormal moments from the line integrals to `order + 1` and the rim to `order + 2`."""
+    as_written()
     out = np.empty((len(lines), (order + 1) * (order + 2) // 2))
     for picture in range(len(lines)):
         rim = spectrum[picture]

@@ -1,86 +1,98 @@
 """Chebyshev sums over points, and their transpose: where a large transform spends its time.
 
 Even and odd degrees run apart, by T[k+2] = u T[k] - T[k-2] with u = 4 t^2 - 2, so the points t
-and -t share one lane. A point and a degree cost one fused multiply-add and one addition.
+and -t share one lane. A point and a degree cost one fused multiply-add and one addition. Three
+vectors of points give six independent recurrences, as many as AVX2's registers hold.
 
-The points' state is an array (SEGMENT // LANES, 5, LANES) that stays in the first-level cache.
-Series are (2, terms, slots): parity, degree // 2, and a slot for each chord.
+Series are (2, terms, slots): parity, degree // 2, and a slot for each chord. Terms are taken two
+at a time, so there must be a spare one.
 """
 
 from typing import Any
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.jit import subroutine
-from zwidgets.kernels.simd import LANES, load, splat, splat_from, store, total
+from zwidgets.kernels.jit import inlined
+from zwidgets.kernels.simd import (
+    LANES,
+    as_written,
+    clip_to_unit,
+    load,
+    put,
+    splat,
+    splat_from,
+    store,
+    total,
+)
 
-SEGMENT = 256
-STATE_SHAPE = (SEGMENT // LANES, 5, LANES)
-BLOCK = 4  # terms of each parity per pass over the points
+GROUP = 3 * LANES  # points taken at once
 
 
-@subroutine
-def seed_points(state: Floats, index: int, t: Any, even: Any, odd: Any) -> None:
-    """Set one vector of points, with the weights that multiply even and odd polynomials."""
+@inlined
+def group_positions(offsets: Any, step: Any) -> Any:
+    """t for three vectors of pixels, from the first one's offsets, limited to the chord."""
+    second, third = offsets + splat(LANES), offsets + splat(2 * LANES)
+    return clip_to_unit(offsets * step), clip_to_unit(second * step), clip_to_unit(third * step)
+
+
+@inlined
+def _seed(points: Any) -> Any:
+    """u, then the weights times T[-2], T[0], T[-1] and T[1]."""
+    t, even, odd = points
     second = splat(2.0) * t * t - splat(1.0)
-    store(state, (index, 0, 0), second + second)
-    store(state, (index, 1, 0), even * second)
-    store(state, (index, 2, 0), even)
-    store(state, (index, 3, 0), odd * t)
-    store(state, (index, 4, 0), odd * t)
+    return second + second, even * second, even, odd * t, odd * t
 
 
-@subroutine
-def add_sums(state: Floats, vectors: int, terms: int, series: Floats, slot: int) -> None:
-    """Add the sum of weight * T_k(t) over the seeded points to the series in `slot`."""
-    for m in range(0, terms, BLOCK):
-        e0 = e1 = e2 = e3 = o0 = o1 = o2 = o3 = splat(0.0)
-        for i in range(vectors):
-            u = load(state, (i, 0, 0))
-            a, b = load(state, (i, 1, 0)), load(state, (i, 2, 0))
-            c, d = load(state, (i, 3, 0)), load(state, (i, 4, 0))
-            e0, o0, a, c = e0 + b, o0 + d, u * b - a, u * d - c
-            e1, o1, b, d = e1 + a, o1 + c, u * a - b, u * c - d
-            e2, o2, a, c = e2 + b, o2 + d, u * b - a, u * d - c
-            e3, o3, b, d = e3 + a, o3 + c, u * a - b, u * c - d
-            store(state, (i, 1, 0), a)
-            store(state, (i, 2, 0), b)
-            store(state, (i, 3, 0), c)
-            store(state, (i, 4, 0), d)
-        series[0, m, slot] += total(e0)
-        series[0, m + 1, slot] += total(e1)
-        series[0, m + 2, slot] += total(e2)
-        series[0, m + 3, slot] += total(e3)
-        series[1, m, slot] += total(o0)
-        series[1, m + 1, slot] += total(o1)
-        series[1, m + 2, slot] += total(o2)
-        series[1, m + 3, slot] += total(o3)
+@inlined
+def add_points(lanes: Floats, terms: int, first: Any, second: Any, third: Any) -> None:
+    """Add weight * T_k(t) to `lanes` (terms, 2, LANES).
+
+    Each vector of points is (t, the weight of even degrees, the weight of odd degrees).
+    """
+    as_written()
+    u0, a0, b0, c0, d0 = _seed(first)
+    u1, a1, b1, c1, d1 = _seed(second)
+    u2, a2, b2, c2, d2 = _seed(third)
+    for m in range(0, terms, 2):
+        store(lanes, (m, 0, 0), load(lanes, (m, 0, 0)) + b0 + b1 + b2)
+        store(lanes, (m, 1, 0), load(lanes, (m, 1, 0)) + d0 + d1 + d2)
+        a0, a1, a2 = u0 * b0 - a0, u1 * b1 - a1, u2 * b2 - a2
+        c0, c1, c2 = u0 * d0 - c0, u1 * d1 - c1, u2 * d2 - c2
+        store(lanes, (m + 1, 0, 0), load(lanes, (m + 1, 0, 0)) + a0 + a1 + a2)
+        store(lanes, (m + 1, 1, 0), load(lanes, (m + 1, 1, 0)) + c0 + c1 + c2)
+        b0, b1, b2 = u0 * a0 - b0, u1 * a1 - b1, u2 * a2 - b2
+        d0, d1, d2 = u0 * c0 - d0, u1 * c1 - d1, u2 * c2 - d2
 
 
-@subroutine
-def run_clenshaw(state: Floats, vectors: int, terms: int, series: Floats, slot: int) -> None:
-    """Evaluate the series in `slot` at points seeded with zero weights; see `series_parts`."""
-    for m in range((terms - 1) // BLOCK * BLOCK, -1, -BLOCK):
-        e0, o0 = splat_from(series, (0, m, slot)), splat_from(series, (1, m, slot))
-        e1, o1 = splat_from(series, (0, m + 1, slot)), splat_from(series, (1, m + 1, slot))
-        e2, o2 = splat_from(series, (0, m + 2, slot)), splat_from(series, (1, m + 2, slot))
-        e3, o3 = splat_from(series, (0, m + 3, slot)), splat_from(series, (1, m + 3, slot))
-        for i in range(vectors):
-            u = load(state, (i, 0, 0))
-            a, b = load(state, (i, 1, 0)), load(state, (i, 2, 0))
-            c, d = load(state, (i, 3, 0)), load(state, (i, 4, 0))
-            a, c = u * b + (e3 - a), u * d + (o3 - c)
-            b, d = u * a + (e2 - b), u * c + (o2 - d)
-            a, c = u * b + (e1 - a), u * d + (o1 - c)
-            b, d = u * a + (e0 - b), u * c + (o0 - d)
-            store(state, (i, 1, 0), a)
-            store(state, (i, 2, 0), b)
-            store(state, (i, 3, 0), c)
-            store(state, (i, 4, 0), d)
+@inlined
+def collect(lanes: Floats, terms: int, series: Floats, slot: int) -> None:
+    """Move the sums of `lanes` to the series in `slot`."""
+    as_written()
+    for m in range(terms):
+        put(series, (0, m, slot), total(load(lanes, (m, 0, 0))))
+        put(series, (1, m, slot), total(load(lanes, (m, 1, 0))))
+        store(lanes, (m, 0, 0), splat(0.0))
+        store(lanes, (m, 1, 0), splat(0.0))
 
 
-@subroutine
-def series_parts(state: Floats, index: int, t: Any) -> tuple[Any, Any]:
-    """The even and odd parts of the series at one vector of points, after `run_clenshaw`."""
-    second = splat(0.5) * load(state, (index, 0, 0))
-    even = load(state, (index, 2, 0)) - second * load(state, (index, 1, 0))
-    return even, t * (load(state, (index, 4, 0)) - load(state, (index, 3, 0)))
+@inlined
+def series_parts(series: Floats, terms: int, slot: int, positions: Any) -> Any:
+    """(even part, odd part) of the series in `slot` at three vectors of points, by Clenshaw."""
+    as_written()
+    t0, t1, t2 = positions
+    four, two, half = splat(4.0), splat(2.0), splat(0.5)
+    u0, u1, u2 = four * t0 * t0 - two, four * t1 * t1 - two, four * t2 * t2 - two
+    a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = d0 = d1 = d2 = splat(0.0)
+    for m in range((terms - 1) | 1, 0, -2):
+        term = splat_from(series, (0, m, slot))
+        a0, a1, a2 = u0 * b0 + (term - a0), u1 * b1 + (term - a1), u2 * b2 + (term - a2)
+        term = splat_from(series, (1, m, slot))
+        c0, c1, c2 = u0 * d0 + (term - c0), u1 * d1 + (term - c1), u2 * d2 + (term - c2)
+        term = splat_from(series, (0, m - 1, slot))
+        b0, b1, b2 = u0 * a0 + (term - b0), u1 * a1 + (term - b1), u2 * a2 + (term - b2)
+        term = splat_from(series, (1, m - 1, slot))
+        d0, d1, d2 = u0 * c0 + (term - d0), u1 * c1 + (term - d1), u2 * c2 + (term - d2)
+    return (
+        (b0 - half * u0 * a0, t0 * (d0 - c0)),
+        (b1 - half * u1 * a1, t1 * (d1 - c1)),
+        (b2 - half * u2 * a2, t2 * (d2 - c2)),
+    )

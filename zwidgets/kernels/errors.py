@@ -8,9 +8,10 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel, subroutine
-from zwidgets.kernels.multiply import STRIP_ROWS, TILE_COLUMNS, multiply_strip
+from zwidgets.kernels.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
 from zwidgets.kernels.simd import (
     LANES,
+    as_written,
     clip_to_unit,
     keep_first,
     load,
@@ -22,7 +23,15 @@ from zwidgets.kernels.simd import (
     store,
     total,
 )
-from zwidgets.kernels.spans import Grid, chord_powers, column_span, fold, half_chord, row_span
+from zwidgets.kernels.spans import (
+    Grid,
+    chord_powers,
+    chord_step,
+    column_span,
+    fold,
+    half_chord,
+    row_span,
+)
 
 
 @subroutine
@@ -30,6 +39,7 @@ def _partial_series(
     by_degree: Floats, powers: Floats, chord: int, order: int, work: Floats, series: Floats
 ) -> None:
     """series[k % 2, n, k // 2]: the coefficient of P_k along a chord in the series of order n."""
+    as_written()
     y = splat(powers[-1, chord])
     work.fill(0.0)
     for n in range(order + 1):
@@ -50,6 +60,7 @@ def chord_errors(
     picture: Floats, chords: Floats, grid: Grid, order: int, gegenbauer: Floats
 ) -> Floats:
     """(order + 2,): the sums of squared errors over the disc by order, then its pixel count."""
+    as_written()
     degrees, width = round_up(order + 1, STRIP_ROWS), round_up(order // 2 + 1, LANES)
     by_degree = np.zeros((2, 2, degrees, width))  # the factor that leads to W, and its coefficient
     for n in range(order + 1):
@@ -74,7 +85,7 @@ def chord_errors(
         first, last = column_span(grid, s, picture.shape[1])
         points, pairs = fold(first, last, grid[1])
         out[order + 1] += points + pairs
-        step = splat(1 / (grid[3] * s) if s > 0 else 0.0)
+        step = splat(chord_step(grid, s))
         _partial_series(by_degree, powers, row - top, order, work, series)
         for start in range(0, points, TILE_COLUMNS):
             t = clip_to_unit((splat(first + start - grid[1]) + ramp()) * step)
@@ -87,9 +98,9 @@ def chord_errors(
                 rise, fall = splat(1 + growth[k]), splat(growth[k])
                 a, b, c, d = b, rise * t * b - fall * a, d, rise * u * d - fall * c
             for n in range(0, order + 1, STRIP_ROWS):
-                depth = (0, min(n + STRIP_ROWS - 1, order) // 2 + 1)
-                multiply_strip(even_series, even_basis, parts, n, 0, depth)
-                multiply_strip(odd_series, odd_basis, parts, n, STRIP_ROWS, depth)
+                depth = (FIRST, min(n + STRIP_ROWS - 1, order) // 2 + 1)
+                multiply_strip(even_series, even_basis, parts, n, FIRST, depth)
+                multiply_strip(odd_series, odd_basis, parts, n, FIRST + STRIP_ROWS, depth)
                 for lane in range(0, TILE_COLUMNS, LANES):
                     p = start + lane
                     near = load_between(picture, (row, first + p), 0, points - p)

@@ -30,6 +30,15 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """Compile a small subroutine that allocates nothing into its callers.
+
+    Without Numba's runtime it counts no references, which would cost more than its work.
+    """
+    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
 def as_input(array: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Give a user's array the one type that kernels are compiled for: C-ordered and read-only."""
     view = np.ascontiguousarray(array, dtype=dtype)

@@ -1,12 +1,19 @@
 """A matrix product in strips, for operands that are triangular or made on the fly."""
 
+from typing import cast
+
+import numpy as np
+
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import subroutine
-from zwidgets.kernels.simd import LANES, load, splat, splat_from, store
+from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store
 
 # Twelve sums, two loads and a factor fill AVX2's sixteen registers.
 STRIP_ROWS = 6
 TILE_COLUMNS = 2 * LANES
+
+# Numba compiles a function again for each literal argument; this zero is not a literal.
+FIRST = cast(int, np.intp(0))
 
 
 @subroutine
@@ -15,8 +22,10 @@ def multiply_strip(
 ) -> None:
     """out[out_row:][:6] = left[row:][:6, a:b] @ right[a:b], for depth = (a, b).
 
-    `out` has a multiple of `TILE_COLUMNS` columns, and `right` has at least as many.
+    `out` has a multiple of `TILE_COLUMNS` columns, and `right` has at least as many. They may be
+    the same array: each tile is read whole before it is written.
     """
+    as_written()
     for j in range(0, out.shape[1], TILE_COLUMNS):
         a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = splat(0.0)
         for k in range(depth[0], depth[1]):

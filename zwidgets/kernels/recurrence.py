@@ -7,7 +7,7 @@ four terms at a time, so `factors` and `sums` need three spare entries.
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import subroutine
-from zwidgets.kernels.simd import LANES, load, splat, splat_from, store, total
+from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store, total
 
 X, PREVIOUS, CURRENT, EVEN, ODD = range(5)
 
@@ -17,6 +17,7 @@ def project(
     state: Floats, points: int, factors: Floats, row: int, terms: int, sums: Floats
 ) -> None:
     """sums[j] = the sum over the points of q[j] times its weight."""
+    as_written()
     for j in range(0, terms, 4):
         f0, f1 = splat_from(factors, (row, j)), splat_from(factors, (row, j + 1))
         f2, f3 = splat_from(factors, (row, j + 2)), splat_from(factors, (row, j + 3))
@@ -38,6 +39,7 @@ def evaluate(
     state: Floats, points: int, factors: Floats, row: int, terms: int, sums: Floats
 ) -> None:
     """Add the even and odd parts of the sum of sums[j] q[j] to the points' weights."""
+    as_written()
     store(sums, (terms,), splat(0.0))
     for j in range(0, terms, 4):
         f0, f1 = splat_from(factors, (row, j)), splat_from(factors, (row, j + 1))
@@ -60,6 +62,7 @@ def evaluate(
 @subroutine
 def restart(state: Floats, points: int, starts: Floats, row: int) -> None:
     """Set q[0] to `starts[row]`, and clear q[-1] and the weights."""
+    as_written()
     for i in range(0, points, LANES):
         store(state, (CURRENT, i), load(starts, (row, i)))
         store(state, (PREVIOUS, i), splat(0.0))

@@ -10,9 +10,10 @@ import numpy as np
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import kernel
-from zwidgets.kernels.multiply import STRIP_ROWS, TILE_COLUMNS, multiply_strip
+from zwidgets.kernels.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
 from zwidgets.kernels.simd import (
     LANES,
+    as_written,
     load,
     load_between,
     reverse,
@@ -32,6 +33,7 @@ def analyze_separable(
 
     A middle row or column is met from both sides, so its weights must be halved.
     """
+    as_written()
     count, rows, columns = pictures.shape
     height, width = (rows + 1) // 2, (columns + 1) // 2
     terms = max(x_degrees[-1], y_degrees[-1]) // 2 + 1
@@ -57,10 +59,12 @@ def analyze_separable(
                     store(quarters, (3 * STRIP_ROWS + i, j), (a - b) - (c - d))
             for part in range(4):  # bit 0 is the parity in x, and bit 1 that in y
                 row = part * STRIP_ROWS
-                multiply_strip(quarters, across[part & 1], partial[part], row, strip, (0, width))
+                multiply_strip(
+                    quarters, across[part & 1], partial[part], row, strip, (FIRST, width)
+                )
         for part in range(4):
             for l in range(0, terms, STRIP_ROWS):
-                multiply_strip(down[part >> 1], partial[part], moments[part], l, l, (0, height))
+                multiply_strip(down[part >> 1], partial[part], moments[part], l, l, (FIRST, height))
         for index in range(len(x_degrees)):
             k, l = x_degrees[index], y_degrees[index]
             out[picture, index] = moments[(k & 1) + 2 * (l & 1), l >> 1, k >> 1]
@@ -81,6 +85,7 @@ def synthesize_separable(
 
     Writes the rows of `out` from `strips[0]` up to `strips[1]`, and their mirror images.
     """
+    as_written()
     count, rows, columns = out.shape
     width = (columns + 1) // 2
     terms = max(x_degrees[-1], y_degrees[-1]) // 2 + 1
@@ -95,8 +100,10 @@ def synthesize_separable(
         for strip in range(strips[0], strips[1], STRIP_ROWS):
             for part in range(4):
                 row = part * STRIP_ROWS
-                multiply_strip(down[part >> 1], moments[part], partial, strip, 0, (0, terms))
-                multiply_strip(partial, across[part & 1], quarters, 0, row, (0, terms))
+                multiply_strip(
+                    down[part >> 1], moments[part], partial, strip, FIRST, (FIRST, terms)
+                )
+                multiply_strip(partial, across[part & 1], quarters, FIRST, row, (FIRST, terms))
             for i in range(min(STRIP_ROWS, strips[1] - strip)):
                 top, bottom = strip + i, rows - 1 - strip - i
                 for j in range(0, width, LANES):

@@ -104,9 +104,25 @@ def _place(array: Any) -> tuple[Any, Any]:
 
 
 @intrinsic
+def as_written(_: Any) -> Any:
+    """Stop LLVM from unrolling the calling function's loops, which are short or vectorised."""
+
+    def emit(_: Any, builder: Any, *__: Any) -> None:
+        builder.function.attributes.add("optsize")
+
+    return types.void(), emit
+
+
+@intrinsic
 def splat(_: Any, value: Any) -> Any:
     """`value` in every lane."""
     return _vector(types.float64), lambda _, builder, __, values: _repeat(builder, values[0])
+
+
+def _scalar_address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    first_lane = ir.VectorType(ir.IntType(1), LANES)([1] + [0] * (LANES - 1))
+    address = _address(context, builder, signature, values, first_lane)
+    return builder.bitcast(address, ir.DoubleType().as_pointer())
 
 
 @intrinsic
@@ -114,13 +130,19 @@ def splat_from(_: Any, array: Any, index: Any) -> Any:
     """`array[index]` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first_lane = ir.VectorType(ir.IntType(1), LANES)([1] + [0] * (LANES - 1))
-        address = _address(context, builder, signature, values, first_lane)
-        return _repeat(
-            builder, builder.load(builder.bitcast(address, ir.DoubleType().as_pointer()))
-        )
+        return _repeat(builder, builder.load(_scalar_address(context, builder, signature, values)))
 
     return _vector(*_place(array)), emit
+
+
+@intrinsic
+def put(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array[index] = value`, without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _scalar_address(context, builder, signature, values))
+
+    return types.void(*_place(array), types.float64), emit
 
 
 @intrinsic
@@ -156,8 +178,16 @@ def load_between(_: Any, array: Any, index: Any, first: Any, stop: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         used = _lanes_between(builder, *values[2:])
         address = _address(context, builder, signature, values, used)
-        name = f"llvm.masked.load.{_NAME}.p0"
-        return _call(builder, name, _DOUBLES, address, _INT32(8), used, _DOUBLES(None))
+        lanes = cgutils.alloca_once(builder, _DOUBLES)
+        with builder.if_else(_covers_all(builder, *values[2:]), likely=True) as (whole, part):
+            with whole:
+                builder.store(builder.load(address, align=8), lanes)
+            with part:
+                name, zeros = f"llvm.masked.load.{_NAME}.p0", _DOUBLES(None)
+                builder.store(
+                    _call(builder, name, _DOUBLES, address, _INT32(8), used, zeros), lanes
+                )
+        return builder.load(lanes)
 
     return _vector(*_place(array), types.intp, types.intp), emit
 
@@ -169,7 +199,7 @@ def store_between(_: Any, array: Any, index: Any, first: Any, stop: Any, vector:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         used = _lanes_between(builder, *values[2:4])
         address = _address(context, builder, signature, values, used)
-        with builder.if_else(_all(builder, used), likely=True) as (whole, part):
+        with builder.if_else(_covers_all(builder, *values[2:4]), likely=True) as (whole, part):
             with whole:  # a masked store is many times slower on some processors
                 builder.store(values[4], address, align=8)
             with part:
@@ -179,9 +209,11 @@ def store_between(_: Any, array: Any, index: Any, first: Any, stop: Any, vector:
     return types.void(*_place(array), types.intp, types.intp, _vector), emit
 
 
-def _all(builder: Any, flags: Any) -> Any:
-    bits = ir.IntType(LANES)
-    return builder.icmp_unsigned("==", builder.bitcast(flags, bits), bits(2**LANES - 1))
+def _covers_all(builder: Any, first: Any, stop: Any) -> Any:
+    return builder.and_(
+        builder.icmp_signed("<=", first, first.type(0)),
+        builder.icmp_signed(">=", stop, stop.type(LANES)),
+    )
 
 
 @intrinsic
@@ -200,6 +232,15 @@ def reverse(_: Any, vector: Any) -> Any:
     """The lanes in the opposite order."""
     backwards = list(reversed(range(LANES)))
     return _vector(_vector), lambda _, builder, __, values: _shuffle(builder, values[0], backwards)
+
+
+@intrinsic
+def shift_in(_: Any, before: Any, vector: Any) -> Any:
+    """The last lane of `before`, then all but the last lane of `vector`."""
+    lanes = ir.VectorType(_INT32, LANES)(list(range(LANES - 1, 2 * LANES - 1)))
+    return _vector(_vector, _vector), lambda _, builder, __, pair: builder.shuffle_vector(
+        *pair, lanes
+    )
 
 
 @intrinsic

@@ -6,7 +6,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import subroutine
-from zwidgets.kernels.multiply import TILE_COLUMNS
+from zwidgets.kernels.multiply import STRIP_ROWS, TILE_COLUMNS
 from zwidgets.kernels.simd import round_up
 from zwidgets.limits import RIM_TOLERANCE
 
@@ -53,6 +53,12 @@ def fold(first: int, last: int, center: float) -> tuple[int, int]:
 
 
 @subroutine
+def chord_step(grid: Grid, s: float) -> float:
+    """The change in t = x / s from one column to the next."""
+    return 1 / (grid[3] * s) if s > 0 else 0.0
+
+
+@subroutine
 def chord_powers(grid: Grid, first: int, points: int, exponents: int) -> Floats:
     """(exponents + 1, padded points): s^k for the rows from `first` on, and then their y."""
     table = np.zeros((exponents + 1, round_up(points, TILE_COLUMNS)))
@@ -68,5 +74,6 @@ def chord_powers(grid: Grid, first: int, points: int, exponents: int) -> Floats:
 
 @subroutine
 def new_series(terms: int, slots: int) -> Floats:
-    """Zeros, (2, terms and spare, slots). An odd number of cache lines per row avoids conflicts."""
-    return np.zeros((2, terms + 12, (slots // TILE_COLUMNS | 1) * TILE_COLUMNS))
+    """Zeros, (2, terms and spare, slots)."""
+    padding = TILE_COLUMNS if slots % 128 == 0 else 0  # or all rows would share a few cache sets
+    return np.zeros((2, terms + STRIP_ROWS, slots + padding))

@@ -1,21 +1,17 @@
 """From chord coefficients to pictures: the transpose of `analysis`, step for step."""
 
+from typing import Any
+
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.chebyshev import (
-    SEGMENT,
-    STATE_SHAPE,
-    run_clenshaw,
-    seed_points,
-    series_parts,
-)
-from zwidgets.kernels.jit import kernel, subroutine
+from zwidgets.kernels.chebyshev import GROUP, group_positions, series_parts
+from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.multiply import STRIP_ROWS, multiply_strip
 from zwidgets.kernels.recurrence import EVEN, ODD, X, evaluate, restart
 from zwidgets.kernels.simd import (
     LANES,
-    clip_to_unit,
+    as_written,
     load,
     ramp,
     reverse,
@@ -26,6 +22,7 @@ from zwidgets.kernels.simd import (
 from zwidgets.kernels.spans import (
     Grid,
     chord_powers,
+    chord_step,
     column_span,
     fold,
     half_chord,
@@ -33,31 +30,42 @@ from zwidgets.kernels.spans import (
     row_span,
 )
 
+Place = tuple[int, int, int]  # picture, row, and the slot of the row's series
 
-@subroutine
-def _paint_chord(
-    out: Floats, place: tuple[int, int, int], grid: Grid, terms: int, state: Floats, series: Floats
+
+@inlined
+def _write_pair(
+    out: Floats, place: Place, first: int, last: int, folded: bool, p: int, even: Any, odd: Any
 ) -> None:
-    """Evaluate a slot's Chebyshev series along its chord; `place` is (picture, row, slot)."""
-    picture, row, slot = place
+    """Write the vector of pixels from the chord's `p`th on, and its mirror image if `folded`.
+
+    Lanes past the chord's middle hold true values too, so only its ends limit what is written.
+    """
+    left = last - first + 1 - p
+    if left > 0:
+        store_between(out, (place[0], place[1], first + p), 0, left, even + odd)
+        if folded:
+            far = (place[0], place[1], last - p - LANES + 1)
+            store_between(out, far, LANES - left, LANES, reverse(even - odd))
+
+
+@inlined
+def _paint_chord(out: Floats, place: Place, grid: Grid, terms: int, series: Floats) -> None:
+    """Evaluate a slot's Chebyshev series along its chord."""
+    as_written()
+    _, row, slot = place
     s = half_chord(grid, row)
     first, last = column_span(grid, s, out.shape[2])
     points, pairs = fold(first, last, grid[1])
-    step, zero = splat(1 / (grid[3] * s) if s > 0 else 0.0), splat(0.0)
-    for start in range(0, points, SEGMENT):
-        vectors = (min(points - start, SEGMENT) + LANES - 1) // LANES
-        for index in range(vectors):
-            t = clip_to_unit((splat(first + start + index * LANES - grid[1]) + ramp()) * step)
-            seed_points(state, index, t, zero, zero)
-        run_clenshaw(state, vectors, terms, series, slot)
-        for index in range(vectors):
-            p = start + index * LANES
-            t = clip_to_unit((splat(first + p - grid[1]) + ramp()) * step)
-            even, odd = series_parts(state, index, t)
-            store_between(out, (picture, row, first + p), 0, points - p, even + odd)
-            if pairs:
-                far = (picture, row, last - p - LANES + 1)
-                store_between(out, far, LANES + p - pairs, LANES, reverse(even - odd))
+    offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
+    for p in range(0, points, GROUP):
+        (e0, o0), (e1, o1), (e2, o2) = series_parts(
+            series, terms, slot, group_positions(offsets, step)
+        )
+        offsets += splat(GROUP)
+        _write_pair(out, place, first, last, pairs > 0, p, e0, o0)
+        _write_pair(out, place, first, last, pairs > 0, p + LANES, e1, o1)
+        _write_pair(out, place, first, last, pairs > 0, p + 2 * LANES, e2, o2)
 
 
 @kernel
@@ -68,13 +76,12 @@ def synthesize_chords(
 
     `conversion` is `Tables.from_legendre`.
     """
+    as_written()
     first, last = row_span(grid, out.shape[1])
     points, pairs = fold(first, last, grid[0])
     powers = chord_powers(grid, first, points, order + 2)
     half, terms = powers.shape[1], order // 2 + 1
-    slots = 2 * half if pairs else half
-    chebyshev, legendre = new_series(terms, slots), new_series(terms, slots)
-    chord_state = np.empty(STATE_SHAPE)
+    series = new_series(terms, 2 * half if pairs else half)
     state, sums = np.empty((5, half)), np.empty(order + 1 + LANES)
     factors, scales = gegenbauer[0], gegenbauer[1]
 
@@ -88,13 +95,13 @@ def synthesize_chords(
             evaluate(state, points, factors, k, order + 1 - k, sums)
             for i in range(0, points, LANES):
                 even, odd = load(state, (EVEN, i)), load(state, (ODD, i))
-                store(legendre, (k & 1, k >> 1, i), even + odd)
+                store(series, (k & 1, k >> 1, i), even + odd)
                 if pairs:
-                    store(legendre, (k & 1, k >> 1, half + i), even - odd)
-        for parity in range(2):
-            left, right, result = conversion[parity], legendre[parity], chebyshev[parity]
+                    store(series, (k & 1, k >> 1, half + i), even - odd)
+        for parity in range(2):  # from Legendre to Chebyshev, in place
+            table, block = conversion[parity], series[parity]
             for m in range(0, terms, STRIP_ROWS):
-                multiply_strip(left, right, result, m, m, (m, terms))
+                multiply_strip(table, block, block, m, m, (m, terms))
         for row in range(first, last + 1):
             slot = row - first if row - first < points else half + last - row
-            _paint_chord(out, (picture, row, slot), grid, terms, chord_state, chebyshev)
+            _paint_chord(out, (picture, row, slot), grid, terms, series)

@@ -8,11 +8,12 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel, subroutine
 from zwidgets.kernels.recurrence import EVEN, ODD, X, evaluate, project, restart
-from zwidgets.kernels.simd import LANES, ramp, splat, store
+from zwidgets.kernels.simd import LANES, as_written, ramp, splat, store
 
 
 @subroutine
 def _start_degree(state: Floats, shares: Floats, n: int) -> None:
+    as_written()
     restart(state, n // 2 + 1, shares, n)
     for i in range(0, n // 2 + 1, LANES):
         store(state, (X, i), splat(n % 2 + 2 * i) + splat(2.0) * ramp())
@@ -21,6 +22,7 @@ def _start_degree(state: Floats, shares: Floats, n: int) -> None:
 @kernel
 def chords_to_zernike(values: Floats, order: int, turning: Floats) -> None:
     """Convert in place."""
+    as_written()
     factors, scales, shares = turning[0], turning[1], turning[2]
     state, sums = np.empty((5, (order // 2 // LANES + 1) * LANES)), np.empty(order + 1 + LANES)
     for row in values:
@@ -38,6 +40,7 @@ def chords_to_zernike(values: Floats, order: int, turning: Floats) -> None:
 @kernel
 def zernike_to_chords(values: Floats, order: int, turning: Floats) -> None:
     """Convert in place."""
+    as_written()
     factors, scales, shares = turning[0], turning[1], turning[2]
     state, sums = np.empty((5, (order // 2 // LANES + 1) * LANES)), np.empty(order + 1 + LANES)
     for row in values:

@@ -101,7 +101,11 @@ class Moments(Result):
             Laid out as the input was, and zero outside the family's domain.
         """
         moments = self if order is None else self.truncated(order)
-        pictures = moments._evaluate(self.shape if shape is None else check_shape(shape))
+        return self.laid_out(moments._evaluate(self.shape if shape is None else check_shape(shape)))
+
+    def laid_out(self, pictures: Floats) -> Floats:
+        """One picture for each series in `values`, with its axes arranged as the input's were."""
+        pictures = pictures.reshape(*self.values.shape[:-1], *pictures.shape[-2:])
         if self.channel_axis is None:
             return pictures
         return np.moveaxis(pictures, -3, self.channel_axis)

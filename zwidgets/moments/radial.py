@@ -7,9 +7,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Booleans, Floats, Integers, check_number
+from zwidgets.checks import Booleans, Floats, Integers, check_integer, check_number
 from zwidgets.geometry import Disc
 from zwidgets.moments.base import Moments, check_pair, refuse_non_finite
+
+_ROUNDING = 1e-24  # the squared norm of what rounding leaves of a flat picture
+
+
+class Turn:
+    """An anticlockwise turn of real coefficients, where entry `partners[i]` has -`q[i]`."""
+
+    def __init__(self, q: Integers, partners: Integers, angle: float) -> None:
+        self.cosines, self.sines, self.partners = np.cos(q * angle), np.sin(q * angle), partners
+
+    def apply(self, values: Floats) -> Floats:
+        return values * self.cosines - values.take(self.partners, axis=-1) * self.sines
+
+    def undo(self, values: Floats) -> Floats:
+        return values * self.cosines + values.take(self.partners, axis=-1) * self.sines
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,14 +86,46 @@ class RadialMoments(Moments):
 
     def rotated(self, angle: float) -> Self:
         """The moments of the picture turned anticlockwise by `angle` radians about the centre."""
-        turn = self.indices[1] * check_number(angle, "angle")
-        partners = self.values[..., self._partners()]
-        return replace(self, values=self.values * np.cos(turn) - partners * np.sin(turn))
+        turn = Turn(self.indices[1], self._partners(), check_number(angle, "angle"))
+        return replace(self, values=turn.apply(self.values))
 
     def mirrored(self, angle: float) -> Self:
         """The moments of the picture mirrored in the line through the centre at `angle` radians."""
         flipped = replace(self, values=np.where(self.indices[1] < 0, -self.values, self.values))
         return flipped.rotated(2 * check_number(angle, "angle"))
+
+    def symmetrized(
+        self, angle: float | None = None, *, folds: int = 1, strength: float = 1.0
+    ) -> Self:
+        """The nearest symmetric moments, or a blend with them. `fit` also fills holes.
+
+        Parameters
+        ----------
+        angle
+            The mirror axis in radians, if there is one.
+        folds
+            The order of rotational symmetry.
+        strength
+            The share of the asymmetric part that is removed, from 0 to 1.
+        """
+        strength = check_number(strength, "strength", 0, 1)
+        kept = self.values * (self.indices[1] % check_integer(folds, "folds", 1) == 0)
+        if angle is not None:
+            kept = (kept + replace(self, values=kept).mirrored(angle).values) / 2
+        return replace(self, values=strength * kept + (1 - strength) * self.values)
+
+    def asymmetry(self, angle: float | None = None, *, folds: int = 1) -> Any:
+        """The distance to `symmetrized(angle, folds=folds)`, over the norm without the mean.
+
+        It runs from 0 (symmetric, or flat) to 1, is not corrected for noise, and has one value per
+        picture of a stack; colour channels count together.
+        """
+        axes = -1 if self.channel_axis is None else (-2, -1)
+        largest = np.abs(self.values).max(axis=axes, keepdims=True)
+        unit = replace(self, values=self.values / np.where(largest > 0, largest, 1))
+        distance = np.sum((unit.values - unit.symmetrized(angle, folds=folds).values) ** 2, axes)
+        energy = np.sum(unit.values[..., 1:] ** 2, axes)
+        return np.sqrt(np.where(energy > _ROUNDING, distance / (energy + _ROUNDING**2), 0))[()]
 
     def _norms(self) -> Floats:
         """The norm on the unit disc of R_pq cos(q phi) or R_pq sin(q phi), per entry."""

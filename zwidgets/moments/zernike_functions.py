@@ -85,8 +85,8 @@ def zernike_basis(
 
     Examples
     --------
-    >>> np.allclose(zernike_basis(1, 1, (2, 2)), [[-0.5 + 0.5j, 0.5 + 0.5j], [-0.5 - 0.5j, 0.5 - 0.5j]])
-    True
+    >>> zernike_basis(1, 1, (2, 2)).round(12).tolist()
+    [[(-0.5+0.5j), (0.5+0.5j)], [(-0.5-0.5j), (0.5-0.5j)]]
     """
     (p, q), shape = _check_indices(p, q), check_shape(shape)
     values = np.zeros((2, (p + 1) * (p + 2) // 2))
