@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import zwidgets as zw
 from zwidgets.cli.options import (
     Basis,
     Color,
@@ -23,6 +22,7 @@ from zwidgets.cli.options import (
 if TYPE_CHECKING:
     from zwidgets.checks import Floats
     from zwidgets.geometry import Disc
+    from zwidgets.moments.base import Moments
 
 
 class Placement(StrEnum):
@@ -62,6 +62,8 @@ def reconstruct(
 ) -> None:
     """Rebuild a picture from its moments up to an order."""
     from zwidgets.checks import check_order, check_shape
+    from zwidgets.moments.legendre import legendre_moments
+    from zwidgets.moments.zernike import zernike_moments
 
     check_order(order, "--order")
     check_output(output, image, depth)
@@ -73,10 +75,11 @@ def reconstruct(
         shape = check_shape([max(1, round(side * size / max(shape))) for side in shape], "--size")
 
     channel_axis = -1 if color else None
+    moments: Moments
     if basis is Basis.legendre:
-        moments = zw.legendre_moments(picture, order, method=method, channel_axis=channel_axis)
+        moments = legendre_moments(picture, order, method=method, channel_axis=channel_axis)
     else:
-        moments = zw.zernike_moments(
+        moments = zernike_moments(
             picture, order, disc=_place(disc, picture), method=method, channel_axis=channel_axis
         )
     rebuilt = moments.reconstruct()
@@ -91,11 +94,13 @@ def reconstruct(
 
 
 def _place(placement: Placement | None, picture: "Floats") -> "Disc":
-    inscribed = zw.Disc.inscribed(picture.shape[:2])
+    from zwidgets.geometry import Disc
+
+    inscribed = Disc.inscribed(picture.shape[:2])
     if placement is Placement.around:
-        return zw.Disc.around(picture.mean(axis=2) if picture.ndim == 3 else picture)
+        return Disc.around(picture.mean(axis=2) if picture.ndim == 3 else picture)
     if placement is Placement.covering:
-        return zw.Disc(inscribed.center, math.hypot(*picture.shape[:2]) / 2)
+        return Disc(inscribed.center, math.hypot(*picture.shape[:2]) / 2)
     return inscribed
 
 
