@@ -123,14 +123,18 @@ class Moments(Result):
         ndarray
             (..., order + 1): the mean over the pixels of `support` and over colour channels.
         """
-        pictures = check_pictures(reference, self.channel_axis, "reference")
-        expected = (*self.values.shape[:-1], *self.shape)
-        if pictures.shape != expected:
-            raise ValueError(f"reference has shape {pictures.shape}, expected {expected}")
-        errors = self._mean_squared_errors(pictures)
+        errors = self._mean_squared_errors(self.check_like(reference, "reference"))
         if not np.isfinite(errors).all():
             raise ValueError("reference holds NaN, infinity or values whose squares overflow")
         return errors if self.channel_axis is None else errors.mean(axis=-2)
+
+    def check_like(self, image: ArrayLike, name: str) -> NDArray[Any]:
+        """The inverse of `laid_out`: pictures in the order of `values`, if their shape agrees."""
+        pictures = check_pictures(image, self.channel_axis, name)
+        expected = (*self.values.shape[:-1], *self.shape)
+        if pictures.shape != expected:
+            raise ValueError(f"{name} has shape {pictures.shape}, expected {expected}")
+        return pictures
 
     def to_frame(self) -> "pd.DataFrame":
         """A table with a row per moment, and per picture and channel where there are several."""

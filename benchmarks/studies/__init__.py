@@ -1,0 +1,1 @@
+"""Accuracy studies and simulations, each run as `python -m benchmarks.studies.<name>`."""

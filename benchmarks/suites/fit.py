@@ -1,0 +1,74 @@
+"""Fits"""
+
+from functools import partial
+
+import numpy as np
+from prysm.polynomials import lstsq
+from scipy import linalg
+
+import zwidgets as zw
+from benchmarks.harness import Row, costs, duration, faster, memory, peak_megabytes, seconds
+from benchmarks.suites.moments import prysm_basis
+from zwidgets.solver.least_squares import _resolves
+
+
+def dense_ridge(basis, pixels):
+    gram = linalg.blas.dsyrk(1.0, basis.T, trans=1)
+    gram[np.diag_indices(len(gram))] += 1.0
+    factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, basis @ pixels, check_finite=False)
+
+
+def beside_dense():
+    clean = zw.samples.camera(100)
+    noisy = clean + np.random.default_rng(0).normal(0, 0.1, clean.shape)
+    inside, basis = prysm_basis(100, 100)
+    cases = {
+        "Graded(1e-5)": (clean, zw.Graded(1e-5), 20),
+        "Ridge(1)": (clean, zw.Ridge(1), 20),
+        "automatic penalty, clean": (clean, zw.Graded(), 5),
+        "automatic penalty, noisy": (noisy, zw.Graded(), 5),
+        'Ridge("rule")': (noisy, zw.Ridge("rule"), 5),
+        'Ridge("cv")': (noisy, zw.Ridge("cv"), 5),
+    }
+    fits = [partial(zw.fit, image, 100, penalty=penalty) for image, penalty, _ in cases.values()]
+    dense, *times = seconds(partial(dense_ridge, basis, clean[inside]), *fits)
+    for (name, (*_, target)), time in zip(cases.items(), times, strict=True):
+        yield faster(f"100 x 100, order 100, {name}", time, "dense normal equations", dense, target)
+
+
+def beside_prysm():
+    image = zw.samples.astronaut(128)
+    inside, basis = prysm_basis(128, 30)
+    modes = np.zeros((len(basis), *image.shape))
+    modes[:, inside] = basis
+
+    def ours():
+        _resolves.cache_clear()
+        zw.fit(image, 30, penalty=None)
+
+    time, theirs = seconds(ours, partial(lstsq, modes, np.where(inside, image, np.nan)))
+    return faster("128 x 128, order 30, penalty=None", time, "prysm lstsq", theirs, 30)
+
+
+def run():
+    yield from beside_dense()
+    yield beside_prysm()
+    image, intact = zw.samples.damaged_butterfly(512), zw.samples.damage_mask(512)
+    filling = partial(zw.fit, image, 100, mask=intact, symmetry=zw.Mirror())
+    work = "512 x 512, order 100, hole and symmetry"
+    yield Row(work, duration(*seconds(filling)))
+    yield memory(f"{work}, extra memory", peak_megabytes(filling), 300)
+
+    colour, psf = zw.samples.coffee(color=True)[:, :457], np.outer(*[[1, 4, 6, 4, 1]] * 2)
+    grey = colour.mean(axis=2)
+    fitted = zw.fit(grey, 33)
+    for name, call in {
+        "grey": partial(zw.fit, grey, 33),
+        "colour": partial(zw.fit, colour, 33, channel_axis=-1),
+        "off-centre, cut by the edge": partial(zw.fit, grey, 33, disc=zw.Disc((170.3, 250.6), 200)),
+        "blurred": partial(zw.fit, grey, 33, psf=psf),
+        "penalty_path": partial(zw.penalty_path, fitted),
+    }.items():
+        time, base = seconds(call, partial(zw.zernike_moments, grey, 33), budget=0.3)
+        yield costs(f"400 x 457, order 33, {name}", time, "its moments", base)

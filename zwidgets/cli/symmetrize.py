@@ -1,0 +1,102 @@
+"""`zwidgets symmetrize`: a picture rebuilt with its symmetry enforced."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import zwidgets as zw
+from zwidgets.cli.options import (
+    Color,
+    Depth,
+    ImagePath,
+    Order,
+    Output,
+    Page,
+    Prefer,
+    check_output,
+    preference,
+    read_picture,
+    save_picture,
+)
+
+_PIXELS_PER_ORDER = 6  # across the disc; more would cost time and change nothing that shows
+
+
+def symmetrize(
+    image: ImagePath,
+    output: Output,
+    order: Order = 80,
+    strength: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of the asymmetry to remove.")
+    ] = 1.0,
+    axis: Annotated[
+        float | None,
+        typer.Option(
+            metavar="DEGREES",
+            help="The mirror axis through the object's centre, anticlockwise from the horizontal. "
+            "[default: estimated]",
+        ),
+    ] = None,
+    prefer: Prefer = None,
+    folds: Annotated[int, typer.Option(min=1, help="Enforce this rotational symmetry too.")] = 1,
+    mirror: Annotated[bool, typer.Option(help="Enforce mirror symmetry.")] = True,
+    mask: Annotated[
+        Path | None,
+        typer.Option(help="A picture that is white where pixels are good; the rest is filled in."),
+    ] = None,
+    page: Page = None,
+    color: Color = False,
+    depth: Depth = None,
+) -> None:
+    """Find an object's axis and rebuild it symmetrically, on the disc around it."""
+    import numpy as np
+
+    from zwidgets.checks import check_mask, check_order
+    from zwidgets.io import reduce_image
+
+    check_order(order, "--order")
+    check_output(output, image, depth)
+    if [axis is not None, prefer is not None, not mirror].count(True) > 1:
+        raise ValueError("--axis, --prefer and --no-mirror exclude one another")
+    if not mirror and folds == 1:
+        raise ValueError("--no-mirror leaves no symmetry to enforce; add --folds")
+    original = read_picture(image, page, color)
+    shape = original.shape[:2]
+    picture = original.copy() if mask else original
+    if mask:
+        picture[~check_mask(read_picture(mask, None, False) > 0.5, shape, str(mask))] = np.nan
+
+    def reduced(side: float) -> "np.ndarray":
+        return reduce_image(picture, math.ceil(side))
+
+    def around(pixels: "np.ndarray") -> zw.Disc:
+        return zw.Disc.around(pixels.mean(axis=2) if color else pixels)
+
+    preview = reduced(512)
+    picture = reduced(
+        max(512, _PIXELS_PER_ORDER * order * max(preview.shape) / 2 / around(preview).radius)
+    )
+    channel_axis = -1 if color else None
+    disc, parts, summary = around(picture), [], []
+    if mirror:
+        if axis is None:
+            found = zw.symmetry_axis(
+                picture, prefer=preference(prefer), refine=folds == 1, channel_axis=channel_axis
+            )
+            disc, axis = found.disc, math.degrees(found.angle)
+            if not found.is_distinct:
+                typer.echo(
+                    "Note: the object has no preferred axis; give one with --axis.", err=True
+                )
+        parts.append(zw.Mirror(strength, math.radians(axis)))
+        summary.append(f"mirror axis {axis % 180:.2f} degrees")
+    if folds > 1:
+        parts.append(zw.Rotation(folds, strength))
+        summary.append(f"{folds}-fold rotation")
+
+    fitted = zw.fit(picture, order, disc=disc, symmetry=parts, channel_axis=channel_axis)
+    save_picture(output, fitted.reconstruct(shape), original, depth)
+    row, column = (np.add(disc.center, 0.5) * shape / picture.shape[:2] - 0.5).round(1)
+    typer.echo(f"Wrote {output}: {', '.join(summary)}, centre at row {row:g}, column {column:g}")

@@ -1,0 +1,75 @@
+"""A known blur, and the light that it carries into the disc from outside."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zwidgets.checks import Booleans, Floats, Shape, check_picture
+
+
+def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
+    """Return the point-spread function scaled to sum to 1."""
+    kernel = check_picture(psf, "psf")
+    if not np.isfinite(kernel).all() or not kernel.sum() > 0:
+        raise ValueError("psf must be finite and have a positive sum")
+    if kernel.shape[0] > 2 * shape[0] + 1 or kernel.shape[1] > 2 * shape[1] + 1:
+        raise ValueError(
+            f"psf of shape {kernel.shape} is over twice the picture's {shape}; crop it"
+        )
+    return kernel / kernel.sum()
+
+
+class Blur:
+    """Convolution of (..., *shape) with a kernel centred at `size // 2`, with zeros beyond."""
+
+    def __init__(self, psf: Floats, shape: Shape) -> None:
+        from scipy import fft
+
+        self.shape, self.middle = shape, (psf.shape[0] // 2, psf.shape[1] // 2)
+        self.size = tuple(
+            fft.next_fast_len(max(pixels + width // 2, width), real=True)
+            for pixels, width in zip(shape, psf.shape, strict=True)
+        )
+        padded = np.zeros(self.size)
+        padded[: psf.shape[0], : psf.shape[1]] = psf
+        self.transfer = fft.rfft2(np.roll(padded, np.negative(self.middle), (0, 1)))
+
+    def apply(self, pictures: Floats) -> Floats:
+        return self._filter(pictures, self.transfer)
+
+    def transpose(self, pictures: Floats) -> Floats:
+        return self._filter(pictures, self.transfer.conj())
+
+    def _filter(self, pictures: Floats, transfer: np.ndarray) -> Floats:
+        from scipy import fft
+
+        whole = fft.irfft2(fft.rfft2(pictures, self.size) * transfer, self.size)
+        return whole[..., : self.shape[0], : self.shape[1]]
+
+
+def stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Floats) -> Floats:
+    """What the scene outside the disc, and beyond the picture, adds to each blurred pixel.
+
+    Left in the data, deblurring would turn it into rings. The scene outside is taken to be the
+    blurred picture there, less the halo of any step in brightness across the rim.
+    """
+    from scipy import ndimage
+
+    nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    margins = [(size // 2, size // 2) for size in psf.shape]
+    filled = np.pad(pictures[:, *nearest], [(0, 0), *margins], mode="edge")
+    blur = Blur(psf, filled.shape[1:])
+    outside = ~np.pad(inside, margins)
+    # The share of each pixel's light that comes from the disc, filled in as the pictures were.
+    window = tuple(
+        slice(before, before + n) for (before, _), n in zip(margins, known.shape, strict=True)
+    )
+    share = np.pad(blur.apply(1.0 - outside)[window][*nearest], margins, mode="edge")
+
+    def local_mean(values: Floats) -> Floats:
+        return blur.transpose(blur.apply(values)) / coverage
+
+    coverage = np.maximum(blur.transpose(blur.apply(np.ones(share.shape))), 1e-3)
+    mean_share = local_mean(share)
+    covariance = local_mean(filled * share) - local_mean(filled) * mean_share
+    step = covariance / (np.abs(local_mean(share**2) - mean_share**2) + 1e-4)
+    return blur.apply((filled - share * step) * outside)[:, *window]

@@ -1,0 +1,59 @@
+"""The linear map from Zernike coefficients to observed pixels. No matrix is ever stored."""
+
+import numpy as np
+
+from zwidgets.checks import Floats, Shape
+from zwidgets.geometry import Disc
+from zwidgets.moments.chords import analyze, synthesize
+from zwidgets.moments.radial import Turn
+from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.blur import Blur
+
+
+class Model:
+    """Pictures (n, rows, columns) as a function of orthonormal coefficients (n, count).
+
+    Coefficients are taken in a frame turned by `angle`, where mirroring only flips the sines.
+    `weights` is zero for missing pixels and outside the disc; None weighs the whole disc by 1.
+    """
+
+    def __init__(
+        self,
+        disc: Disc,
+        shape: Shape,
+        order: int,
+        weights: Floats | None = None,
+        blur: Blur | None = None,
+        angle: float = 0.0,
+    ) -> None:
+        self.disc, self.shape, self.order, self.angle = disc, shape, order, angle
+        self.weights, self.blur = weights, blur
+        q = zernike_indices(order)[1]
+        self.count = len(q)
+        self.turn = Turn(q, np.arange(len(q)) - q, angle) if angle else None
+
+    def reweighted(self, weights: Floats) -> "Model":
+        return Model(self.disc, self.shape, self.order, weights, self.blur, self.angle)
+
+    def from_frame(self, values: Floats) -> Floats:
+        return self.turn.apply(values) if self.turn else values
+
+    def to_frame(self, values: Floats) -> Floats:
+        return self.turn.undo(values) if self.turn else values
+
+    def predict(self, values: Floats) -> Floats:
+        pictures = synthesize(self.from_frame(values), self.disc, self.shape, self.order)
+        return self.blur.apply(pictures) if self.blur else pictures
+
+    def correlate(self, pictures: Floats) -> Floats:
+        """The transpose of `predict` after the weights, scaled so that `gram` is near identity."""
+        if self.weights is not None:
+            pictures = pictures * self.weights
+        elif self.blur:
+            pictures = pictures * self.disc.mask(self.shape)
+        if self.blur:
+            pictures = self.blur.transpose(pictures)
+        return self.to_frame(analyze(pictures, self.disc, self.order, "midpoint"))
+
+    def gram(self, values: Floats) -> Floats:
+        return self.correlate(self.predict(values))

@@ -1,0 +1,95 @@
+"""Pictures made ready for a penalised fit."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zwidgets.checks import Floats
+from zwidgets.geometry import Disc
+from zwidgets.solver.blur import Blur, stray_light
+from zwidgets.solver.model import Model
+from zwidgets.solver.noise import noise_differences
+from zwidgets.solver.system import System
+
+
+class Problem:
+    """The data of a fit, cropped to the disc and scaled to about 1, and its model.
+
+    `pictures` is (n, rows, columns), with NaN for missing pixels. `weights` is (rows, columns);
+    a mask is weights of 0 and 1. `centered` takes each picture's mean out, which is right when
+    the mean is not penalised, and keeps a large offset from costing digits.
+    """
+
+    def __init__(
+        self,
+        pictures: NDArray[Any],
+        disc: Disc,
+        order: int,
+        weights: NDArray[Any] | None = None,
+        psf: Floats | None = None,
+        angle: float = 0.0,
+        centered: bool = False,
+    ) -> None:
+        self.window, inner = disc.crop(pictures.shape[1:], 0 if psf is None else max(psf.shape))
+        data = np.array(pictures[:, *self.window], dtype=np.float64)
+        shape = data.shape[1], data.shape[2]
+        inside, known = inner.mask(shape), ~np.isnan(data).any(axis=0)
+        if weights is not None:
+            weights = weights[self.window]
+            known &= weights > 0
+        self.usable = known & inside
+        self.pixels = int(np.count_nonzero(self.usable))
+        if not self.pixels:
+            raise ValueError(f"{disc} holds no usable pixel: all are masked out or NaN")
+        known &= np.isfinite(data).all(axis=0)
+        if not known[self.usable].all():
+            raise ValueError("image has infinite pixels in the disc; set them to NaN or mask them")
+
+        samples = data[:, self.usable]
+        self.scale = float(np.abs(samples).max()) or 1.0
+        self.means = (samples / self.scale).mean(axis=1) * centered
+        np.copyto(data, 0.0, where=~(self.usable if psf is None else known))
+        data /= self.scale
+        data -= self.means[:, None, None]
+        if psf is not None:
+            data -= stray_light(data, known, inside, psf)
+        self.data = data * self.usable
+
+        self.weights = self.usable * (1.0 if weights is None else weights.astype(np.float64))
+        self.level = float(self.weights.sum()) / self.pixels
+        plain = np.array_equal(self.weights, inside)
+        edges = zip(inner.center, shape, strict=True)
+        is_uncut = all(inner.radius < min(middle + 1, size - middle) for middle, size in edges)
+        self.is_complete = plain and is_uncut and psf is None
+        blur = None if psf is None else Blur(psf, shape)
+        self.model = Model(inner, shape, order, None if plain else self.weights, blur, angle)
+        self.right = self.model.correlate(self.data)
+
+    def system(self, penalty: Floats) -> System:
+        return System(self.model, penalty, self.level)
+
+    def differences(self) -> Floats:
+        """Differences for the noise estimates, at the scale of a pixel of weight 1."""
+        found = [noise_differences(picture, self.usable) for picture in self.data]
+        return np.concatenate(found) * np.sqrt(self.level)
+
+    @property
+    def neighbourhoods(self) -> int:
+        """How many usable pixels have all eight neighbours, and so can tell the noise."""
+        rows = self.usable[2:] & self.usable[1:-1] & self.usable[:-2]
+        return int(np.count_nonzero(rows[:, 2:] & rows[:, 1:-1] & rows[:, :-2]))
+
+    def residual(self, solution: Floats) -> Floats:
+        return (self.data - self.model.predict(solution)) * self.usable
+
+    def to_moments(self, solution: Floats) -> Floats:
+        """The orthonormal moments (n, count) of the original pictures."""
+        values = self.model.from_frame(solution).copy()
+        values[:, 0] += self.means * np.sqrt(np.pi)
+        return values * self.scale
+
+    def from_moments(self, values: Floats) -> Floats:
+        solution = self.model.to_frame(values / self.scale)
+        solution[:, 0] -= self.means * np.sqrt(np.pi)
+        return solution
