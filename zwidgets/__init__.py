@@ -6,6 +6,29 @@ Public names load on first use, so importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    from zwidgets import interop, plot, samples, theory
+    from zwidgets.geometry import Disc
+    from zwidgets.io import read_image, read_labels, write_image
+    from zwidgets.moments.families import (
+        complex_moments,
+        fourier_mellin_moments,
+        geometric_moments,
+        pseudo_zernike_moments,
+    )
+    from zwidgets.moments.legendre import LegendreMoments, legendre_basis, legendre_moments
+    from zwidgets.moments.zernike import ZernikeMoments, zernike_moments
+    from zwidgets.moments.zernike_functions import zernike_basis, zernike_radial
+    from zwidgets.restore.fit import Fit, fit
+    from zwidgets.restore.options import Graded, Mirror, Ridge, Rotation
+    from zwidgets.restore.order import select_order
+    from zwidgets.restore.path import PenaltyPath, penalty_path
+    from zwidgets.symmetry.axis import Axis, symmetry_axis
+    from zwidgets.symmetry.inference import symmetry_test
+    from zwidgets.symmetry.matching import match
+    from zwidgets.symmetry.rotation import rotational_symmetry
+    from zwidgets.threads import get_num_threads, set_num_threads
+
 _SUBMODULES = ("interop", "plot", "samples", "theory", "widgets")
 _NAMES = {
     "batch": ("measure_files", "measure_regions"),
@@ -34,8 +57,51 @@ _NAMES = {
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
+__all__ = [
+    "Axis",
+    "Disc",
+    "Fit",
+    "Graded",
+    "LegendreMoments",
+    "Mirror",
+    "PenaltyPath",
+    "Ridge",
+    "Rotation",
+    "ZernikeMoments",
+    "complex_moments",
+    "explore",
+    "find_axes",
+    "fit",
+    "fourier_mellin_moments",
+    "geometric_moments",
+    "get_num_threads",
+    "interop",
+    "legendre_basis",
+    "legendre_moments",
+    "match",
+    "measure_files",
+    "measure_regions",
+    "penalty_path",
+    "plot",
+    "pseudo_zernike_moments",
+    "read_image",
+    "read_labels",
+    "rotational_symmetry",
+    "samples",
+    "select_order",
+    "set_num_threads",
+    "snap_axis",
+    "symmetry_axis",
+    "symmetry_test",
+    "theory",
+    "widgets",
+    "write_image",
+    "zernike_basis",
+    "zernike_moments",
+    "zernike_radial",
+]
+
 if not TYPE_CHECKING:
-    __all__ = sorted([*_HOMES, *_SUBMODULES])
 
     def __getattr__(name: str) -> Any:
         if name in _SUBMODULES:

@@ -12,10 +12,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from zwidgets.kernels.jit import subroutine
 
@@ -26,6 +26,10 @@ LANES = 8 if "+avx512f" in _FEATURES.split(",") else 4
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT32 = ir.IntType(32)
 _NAME = f"v{LANES}f64"
+
+
+# In a kernel, an intrinsic is called without its first parameter, the typing context.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 class _Vector(types.Type):

@@ -89,5 +89,5 @@ def _turning(size: int) -> Floats:
     q = n % 2 + 2 * j
     binomial_steps = np.where(j == 0, 1.0, np.maximum(n - q + 2, 0) / np.maximum(n + q, 1))
     shares = np.cumprod(binomial_steps, axis=1) * np.where(q == 0, 1.0, np.sqrt(2))
-    shares /= np.linalg.norm(shares, axis=1, keepdims=True)
-    return np.array([factors, scales * (-1.0) ** (j // 2), shares])
+    lengths = np.linalg.norm(shares, axis=1, keepdims=True)
+    return np.array([factors, scales * (-1.0) ** (j // 2), shares / lengths])

@@ -61,12 +61,10 @@ def synthesize(
     table = tables(order)
     chords = to_chord_basis(values, order)
     out = np.zeros((len(chords), *shape))
-    row, column, *radii = (
-        grid_of(disc) if extent in (None, shape) else _resized(disc, extent, shape)
-    )
+    whole = grid_of(disc) if extent is None or extent == shape else _resized(disc, extent, shape)
 
     def paint_piece(piece: tuple[slice, slice]) -> None:
-        grid = (row - piece[1].start, column, *radii)
+        grid = (whole[0] - piece[1].start, *whole[1:])
         synthesize_chords(
             chords[piece[0]], grid, order, table.from_legendre, table.gegenbauer, out[piece]
         )
@@ -81,7 +79,7 @@ def mean_squared_errors(values: Floats, pictures: NDArray[Any], disc: Disc, orde
     chords, gegenbauer = to_chord_basis(values, order), tables(order).gegenbauer
     window, inner = disc.crop(pictures.shape[-2:])
     stack = pictures.reshape(-1, *pictures.shape[-2:])[:, *window]
-    bands = row_bands(*stack.shape[1:], order, work_per_pixel=order // 8 + 1)
+    bands = row_bands(stack.shape[1], stack.shape[2], order, work_per_pixel=order // 8 + 1)
 
     def sum_piece(piece: tuple[int, slice]) -> Floats:
         grid = grid_of(inner, piece[1].start)

@@ -15,7 +15,7 @@ class Penalty:
     fixed: Floats
     slope: Floats
 
-    def at(self, amount: float) -> Floats:
+    def at(self, amount: float | Floats) -> Floats:
         return self.fixed + amount * self.slope
 
     def with_strength(self, asymmetric: Booleans, strength: float, level: float) -> "Penalty":

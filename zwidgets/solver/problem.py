@@ -34,7 +34,7 @@ class Problem:
         self.window, inner = disc.crop(pictures.shape[1:], 0 if psf is None else max(psf.shape))
         data = np.array(pictures[:, *self.window], dtype=np.float64)
         shape = data.shape[1], data.shape[2]
-        inside, known = inner.mask(shape), ~np.isnan(data).any(axis=0)
+        inside, known = inner.mask(shape), np.asarray(~np.isnan(data).any(axis=0))
         if weights is not None:
             weights = weights[self.window]
             known &= weights > 0
@@ -56,7 +56,7 @@ class Problem:
             data -= stray_light(data, known, inside, psf)
         self.data = data * self.usable
 
-        self.weights = self.usable * (1.0 if weights is None else weights.astype(np.float64))
+        self.weights = np.multiply(self.usable, 1 if weights is None else weights, dtype=np.float64)
         self.level = float(self.weights.sum()) / self.pixels
         plain = np.array_equal(self.weights, inside)
         edges = zip(inner.center, shape, strict=True)

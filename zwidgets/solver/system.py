@@ -1,5 +1,6 @@
 """The normal equations (G + P) v = b, for a model's Gram operator G and a diagonal penalty P."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +72,7 @@ class System:
                 "use a stronger penalty or a lower order"
             )
         matrix, norm = np.empty((size, size), order="F"), 0.0
-        batch = max(1, _BATCH_PIXELS // max(np.prod(self.model.shape), size))
+        batch = max(1, _BATCH_PIXELS // max(math.prod(self.model.shape), size))
         for first in range(0, size, batch):
             columns = self.multiply(np.eye(min(batch, size - first), size, first))
             matrix[:, first : first + batch] = columns.T
@@ -87,7 +88,8 @@ class System:
     def condition_number(self, limit: float) -> float:
         """Of the scaled matrix, from below, by Lanczos steps; it stops once past `limit`."""
         vector = probes(1, len(self.free)) / np.sqrt(len(self.free))
-        previous, diagonal, couplings = np.zeros_like(vector), [], [0.0]
+        diagonal: list[float] = []
+        previous, couplings = np.zeros_like(vector), [0.0]
         estimate = 1.0
         # An eigenvalue `ratio` times below the top shows within a few sqrt(ratio) steps.
         while len(diagonal) < 8 + 3 * np.sqrt(estimate) and estimate <= limit:
