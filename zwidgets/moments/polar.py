@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from zwidgets.checks import Floats, Integers, check_integer
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.polar import paint_harmonics, ring_harmonics
-from zwidgets.limits import MAX_SIDE, RIM_TOLERANCE
+from zwidgets.kernels.polar import ring_harmonics
+from zwidgets.limits import MAX_SIDE
 from zwidgets.moments import profiles
 from zwidgets.moments.profiles import RadialBasis
 from zwidgets.threads import thread_map
@@ -123,42 +123,3 @@ def _harmonics_at_nodes(stack: Floats, disc: Disc, rings: int, order: int) -> Fl
             for part in thread_map(integrate, starts[batch : batch + 32]):
                 total += part
     return total.reshape(len(stack), order + 2, order + 1, 2).transpose(0, 2, 1, 3)
-
-
-def synthesize(values: Floats, x: Floats, y: Floats, order: int, basis: RadialBasis) -> Floats:
-    """The series of `values` (..., count) on the grid of `x` and `y`, as (..., len(y), len(x))."""
-    stack = values.reshape(-1, values.shape[-1])
-    pictures = np.zeros((len(stack), len(y), len(x)))
-    (x, columns), (y, rows) = _fold(x), _fold(y)
-    band = max(1, _ENTRIES_PER_JOB // 8 // max(len(x), 1))
-
-    def paint(index: int) -> None:
-        table = _profile_table(stack[index], order, basis)
-
-        def paint_band(start: int) -> None:
-            part = slice(start, start + band)
-            limit = 1 + RIM_TOLERANCE
-            paint_harmonics(table, x, y[part], columns, rows[part], limit, pictures[index])
-
-        thread_map(paint_band, range(0, len(y), band))
-
-    thread_map(paint, range(len(stack)))
-    return pictures.reshape(*values.shape[:-1], *pictures.shape[1:])
-
-
-def _profile_table(values: Floats, order: int, basis: RadialBasis) -> Floats:
-    """The radial profiles of cos(q phi) and sin(q phi), as `paint_harmonics` takes them."""
-    box = np.zeros((order + 1, order + 1, 2))
-    box.ravel()[profiles.layout(basis, order).places] = values
-    at_nodes = np.zeros((order + 2, (order + 2) // 2 * 2, 2))
-    for q, table, _ in profiles.node_tables(basis, order):
-        at_nodes[:, q] = (table.transpose(0, 2, 1) @ box[q]).transpose(1, 0, 2)
-    return profiles.refinement(order) @ at_nodes.reshape(order + 2, -1)
-
-
-def _fold(coordinates: Floats) -> tuple[Floats, Integers]:
-    """The distinct magnitudes, and where each stands with a plus and a minus sign, or -1."""
-    magnitudes, which = np.unique(np.abs(coordinates), return_inverse=True)
-    places = np.full((len(magnitudes), 2), -1)
-    places[which, (coordinates < 0).astype(int)] = np.arange(len(coordinates))
-    return magnitudes, places

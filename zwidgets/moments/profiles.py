@@ -13,7 +13,8 @@ from numpy.polynomial.legendre import leggauss
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.polar import TAPS, fill_jacobi
+from zwidgets.kernels.polar import fill_jacobi
+from zwidgets.kernels.polar_series import TAPS
 
 _BLOCK_ENTRIES = 2**19
 _OVERSAMPLING = 16  # table rows per degree; with TAPS points, interpolation is good to 1e-13
@@ -38,7 +39,7 @@ class RadialBasis:
 def jacobi(count: int, beta: float, t: Floats, factor: Floats | float = 1.0) -> Floats:
     """`factor` times the Jacobi polynomials P_k^(0, beta)(t) for k < count, (count, len(t))."""
     rows = np.empty((count, len(t)))
-    rows[0] = factor
+    rows[:1] = factor
     fill_jacobi(float(beta), as_input(t), rows)
     return rows
 

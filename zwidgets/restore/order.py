@@ -111,7 +111,7 @@ def select_order(
         if len(clean) != len(channels):
             raise ValueError(f"truth has {len(clean)} channels, but image has {len(channels)}")
         samples = center_values(clean, setting.shape)
-        check_scale(samples if support is None else samples[:, support], "truth")
+        check_scale(clean if support is None else samples[:, support], "truth")
         errors = moments.errors(_as_given(samples, channel_axis)) * (pixels * area)
         curves["true"] = np.maximum(errors, tolerance)
         best, parts = int(curves["true"].argmin()), split_error(moments, clean, setting)

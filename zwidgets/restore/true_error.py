@@ -65,7 +65,8 @@ def exact_moments(truth: NDArray[Any], setting: Setting) -> tuple[Moments, Float
     fine = replace(setting, shape=truth.shape[-2:], method="area", disc=disc)
     moments = fine.moments(truth, 0)
     # The moment of order 0 is the integral divided by the root of the domain's area.
-    squares = replace(fine, order=0).moments(np.square(truth, dtype=np.float64), 0)
+    with np.errstate(over="ignore"):  # only outside the disc, where infinity counts as missing
+        squares = replace(fine, order=0).moments(np.square(truth, dtype=np.float64), 0)
     energy = squares.values.mean() * np.sqrt(4 if disc is None else np.pi)
     return moments, np.maximum(energy - running_sums(moments.values**2, moments), 0)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,7 @@ from zwidgets.checks import (
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments import polar, profiles
+from zwidgets.moments.families import polar_series
 from zwidgets.moments.profiles import RadialBasis
 from zwidgets.moments.radial import RadialMoments, transform_finite
 
@@ -93,13 +94,24 @@ class PolarMoments(RadialMoments):
         return profiles.norms(self.basis, self.order)
 
     def _evaluate(self, shape: Shape) -> Floats:
-        # Written so that pixels mirrored in a centred disc get exactly opposite coordinates.
+        return polar_series.synthesize(self.values, *self._grid(shape), self.order, self.basis)
+
+    def _mean_squared_errors(self, pictures: NDArray[Any]) -> Floats:
+        errors = np.empty((*self.values.shape[:-1], self.order + 1))
+        for index in np.ndindex(errors.shape[:-1]):
+            errors[index] = polar_series.mean_squared_errors(
+                self.values[index], pictures[index], *self._grid(self.shape), self.order, self.basis
+            )
+        return errors
+
+    def _grid(self, shape: Shape) -> tuple[Floats, Floats]:
+        """x and y of `shape`, written so that mirrored pixels get exactly opposite ones."""
         down, across = (
             ((np.arange(new) - (new - 1) / 2) * (old / new) + ((old - 1) / 2 - middle))
             / self.disc.radius
             for new, old, middle in zip(shape, self.shape, self.disc.center, strict=True)
         )
-        return polar.synthesize(self.values, across, -down, self.order, self.basis)
+        return across, -down
 
 
 def disc_function(
