@@ -81,7 +81,7 @@ def check_real(values: ArrayLike, name: str) -> NDArray[Any]:
         hint = "; read a file with zwidgets.read_image" if array.ndim == 0 else ""
         raise TypeError(f"{name} must be an array of numbers, got {type(values).__name__}{hint}")
     if type(values) is not np.ndarray and np.ma.is_masked(values):
-        return np.where(np.ma.getmaskarray(values), np.nan, array)
+        return np.where(np.ma.asarray(values).mask, np.nan, array)
     return array
 
 

@@ -79,7 +79,8 @@ def symmetrize(
         max(512, _PIXELS_PER_ORDER * order * max(preview.shape) / 2 / around(preview).radius)
     )
     channel_axis = -1 if color else None
-    disc, parts, summary = around(picture), [], []
+    disc, summary = around(picture), []
+    parts: list[zw.Mirror | zw.Rotation] = []
     if mirror:
         if axis is None:
             found = zw.symmetry_axis(

@@ -20,14 +20,14 @@ _OPTIONS: dict[str, Any] = {
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: cached on disk, and free of the interpreter lock."""
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return _compile(function, nogil=True, cache=True)
     except RuntimeError:  # Numba found no writable folder for its cache
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return _compile(function, nogil=True)
 
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python wrapper it compiles sooner."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
@@ -35,7 +35,10 @@ def inlined(function: Function) -> Function:
 
     Without Numba's runtime it counts no references, which would cost more than its work.
     """
-    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
+    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+
+
+def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))
 
 

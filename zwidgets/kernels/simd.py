@@ -20,7 +20,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from zwidgets.kernels.jit import subroutine
 
 # Numba's cache is keyed by the same features, so cached code always has the matching width.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN = vars(config)["CPU_FEATURES"]
+_FEATURES = get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 LANES = 8 if "+avx512f" in _FEATURES.split(",") else 4
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)

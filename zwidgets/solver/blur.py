@@ -56,14 +56,16 @@ def stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Floats
 
     nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
     margins = [(size // 2, size // 2) for size in psf.shape]
-    filled = np.pad(pictures[:, *nearest], [(0, 0), *margins], mode="edge")
-    blur = Blur(psf, filled.shape[1:])
+
+    def filled_in(stack: Floats) -> Floats:
+        return np.pad(stack[:, nearest[0], nearest[1]], [(0, 0), *margins], mode="edge")
+
+    filled = filled_in(pictures)
+    blur = Blur(psf, (filled.shape[1], filled.shape[2]))
     outside = ~np.pad(inside, margins)
     # The share of each pixel's light that comes from the disc, filled in as the pictures were.
-    window = tuple(
-        slice(before, before + n) for (before, _), n in zip(margins, known.shape, strict=True)
-    )
-    share = np.pad(blur.apply(1.0 - outside)[window][*nearest], margins, mode="edge")
+    window = tuple(slice(size // 2, -(size // 2) or None) for size in psf.shape)
+    share = filled_in(blur.apply(np.where(outside, 0.0, 1.0))[None, *window])
 
     def local_mean(values: Floats) -> Floats:
         return blur.transpose(blur.apply(values)) / coverage

@@ -1,0 +1,56 @@
+"""The transform against the processor's peak rate of fused multiply-adds"""
+
+from functools import partial
+
+import numba
+import numpy as np
+
+import zwidgets as zw
+from benchmarks.harness import Row, seconds
+from zwidgets.kernels.simd import LANES, load, splat, total
+
+ROUNDS = 100_000
+
+
+@numba.njit
+def twelve_chains(seeds):
+    """Independent multiply-adds in registers, and nothing else."""
+    x, y = load(seeds, (0, 0)), load(seeds, (1, 0))
+    a, b, c, d = x, x + splat(1.0), x + splat(2.0), x + splat(3.0)
+    e, f, g, h = y, y + splat(1.0), y + splat(2.0), y + splat(3.0)
+    i, j, k, l = a + e, b + f, c + g, d + h
+    for _ in range(ROUNDS):
+        a, b, c, d, e, f = a * x + y, b * x + y, c * x + y, d * x + y, e * x + y, f * x + y
+        g, h, i, j, k, l = g * x + y, h * x + y, i * x + y, j * x + y, k * x + y, l * x + y
+    return total(a + b + c + d + e + f + g + h + i + j + k + l)
+
+
+def useful_operations(size, order):
+    """Multiply-adds and multiplies that a centred midpoint transform needs, without padding.
+
+    The plain addition beside each Chebyshev step runs on other units, and is not counted.
+    """
+    moments = (order + 1) * (order + 2) / 2
+    along_chords = zw.Disc.inscribed((size, size)).mask((size, size)).sum() / 2 * (order + 1)
+    to_legendre = size * (order + 1) ** 2 / 4
+    across_chords = size / 2 * moments * 3
+    turning = sum((n + 1) * (n // 2 + 1) * 3 for n in range(order + 1))
+    return along_chords + to_legendre + across_chords + turning
+
+
+def run():
+    for size, order, least in [(256, 20, None), (512, 100, 0.5), (1024, 300, 0.5)]:
+        image = np.random.default_rng(0).random((size, size))
+        ours, bare = seconds(
+            partial(zw.zernike_moments, image, order, method="midpoint"),
+            partial(twelve_chains, np.full((2, LANES), 0.5)),
+        )
+        rate, peak = useful_operations(size, order) / ours, 12 * LANES * ROUNDS / bare
+        yield Row(
+            f"{size} x {size}, order {order}, the whole public call",
+            f"{rate / 1e9:.1f} G/s",
+            f"peak: {peak / 1e9:.1f} G/s",
+            f"{rate / peak:.0%}",
+            f"> {least:.0%}" if least else "",
+            rate / peak > least if least else None,
+        )
