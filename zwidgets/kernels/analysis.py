@@ -25,6 +25,8 @@ from zwidgets.kernels.spans import (
     chord_step,
     column_span,
     fold,
+    half_chord,
+    locate,
     new_series,
     row_span,
     span,
@@ -97,6 +99,8 @@ def analyze_chords(
     shift = 1 if edges else 0
     grid = (grid[0] + shift / 2, grid[1] + shift / 2, grid[2], grid[3])
     first, last = row_span(grid, rows + shift)
+    if edges:  # a tangent has no length
+        first, last = first + (half_chord(grid, first) == 0), last - (half_chord(grid, last) == 0)
     points, pairs = fold(first, last, grid[0])
     powers = chord_powers(grid, first, points, order + 3)
     half, terms = powers.shape[1], (order + shift) // 2 + 1
@@ -109,11 +113,7 @@ def analyze_chords(
 
     for picture in range(count):
         for row in range(first, last + 1):
-            chord, slot = (
-                (row - first, row - first)
-                if row - first < points
-                else (last - row, half + last - row)
-            )
+            chord, slot = locate(row, first, last, points, half)
             left, right = _read_chord(pictures, picture, row, grid, edges, powers[1, chord], line)
             _sum_chord(line, left, right, grid, powers[1, chord], lanes)
             collect(lanes, terms, series, slot)

@@ -53,6 +53,12 @@ def fold(first: int, last: int, center: float) -> tuple[int, int]:
 
 
 @subroutine
+def locate(row: int, first: int, last: int, points: int, half: int) -> tuple[int, int]:
+    """A row's point among the folded chords, and its slot; mirror images start at slot `half`."""
+    return (row - first, row - first) if row - first < points else (last - row, half + last - row)
+
+
+@subroutine
 def chord_step(grid: Grid, s: float) -> float:
     """The change in t = x / s from one column to the next."""
     return 1 / (grid[3] * s) if s > 0 else 0.0

@@ -25,7 +25,7 @@ from zwidgets.kernels.spans import (
     chord_step,
     column_span,
     fold,
-    half_chord,
+    locate,
     new_series,
     row_span,
 )
@@ -50,11 +50,12 @@ def _write_pair(
 
 
 @inlined
-def _paint_chord(out: Floats, place: Place, grid: Grid, terms: int, series: Floats) -> None:
+def _paint_chord(
+    out: Floats, place: Place, grid: Grid, s: float, terms: int, series: Floats
+) -> None:
     """Evaluate a slot's Chebyshev series along its chord."""
     as_written()
-    _, row, slot = place
-    s = half_chord(grid, row)
+    slot = place[2]
     first, last = column_span(grid, s, out.shape[2])
     points, pairs = fold(first, last, grid[1])
     offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
@@ -103,5 +104,5 @@ def synthesize_chords(
             for m in range(0, terms, STRIP_ROWS):
                 multiply_strip(table, block, block, m, m, (m, terms))
         for row in range(first, last + 1):
-            slot = row - first if row - first < points else half + last - row
-            _paint_chord(out, (picture, row, slot), grid, terms, series)
+            chord, slot = locate(row, first, last, points, half)
+            _paint_chord(out, (picture, row, slot), grid, powers[1, chord], terms, series)
