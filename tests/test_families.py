@@ -301,3 +301,15 @@ def test_bad_options_are_refused():
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_results_do_not_depend_on_the_threads():
+    image, results = picture((530, 530)), []
+    try:
+        for count in 1, 3:
+            zw.set_num_threads(count)
+            moments = zw.pseudo_zernike_moments(image, 4)
+            results.append([moments.values, moments.reconstruct(), moments.errors(image)])
+    finally:
+        zw.set_num_threads(None)
+    np.testing.assert_equal(*results)

@@ -5,6 +5,8 @@ over the pixel. Any orthonormal basis of a degree gives the same sum, so this us
 `tables`, whose integral along a chord is closed form. Across a row of pixels it takes Gauss nodes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from zwidgets.checks import Floats, Integers
@@ -13,7 +15,7 @@ from zwidgets.kernels.simd import LANES, load, round_up, splat, store, total
 from zwidgets.kernels.spans import Grid, column_span, half_chord
 
 Y, HALF_CHORD, WEIGHT = range(3)  # the columns of `nodes`
-_T, _EVEN = 0, 1  # rows of a recurrence's state: its argument, and its last even and odd terms
+_T, _EVEN, _ODD, _WEIGHTS = range(4)  # rows of a recurrence's state: its argument, two terms, ...
 _SEGMENT = 128  # pixels taken at a time, so that the states stay in the first cache
 _NEGLIGIBLE = 1e-150
 
@@ -28,67 +30,84 @@ def _add_chord_sums(
     """
     count = weights.shape[1]
     points = round_up(count + 1, LANES)
-    centers, edges = np.zeros((3, points + LANES)), np.zeros((len(nodes), 3, points))
-    padded, jumps = np.zeros((2, points + LANES)), np.empty((2, points))
+    centers, edges = np.zeros((5, points + LANES)), np.zeros((len(nodes), 3, points))
+    jumps = np.empty((2, 2, points))
     for j in range(count):  # shifted by one, so that edge e lies between entries e and e + 1
-        centers[_T, j + 1] = min(max((x + j * step) / s, -1.0), 1.0) if s else 0.0
-        centers[_EVEN, j + 1] = 1.0
-        padded[0, j + 1], padded[1, j + 1] = weights[0, j], weights[1, j]
-    if area:
-        for node in range(len(nodes)):
-            for e in range(count + 1):
-                t = min(max((x + (e - 0.5) * step) / nodes[node, HALF_CHORD], -1.0), 1.0)
-                edges[node, _T, e], edges[node, _EVEN, e] = t, t
-                edges[node, _EVEN + 1, e] = (t * t - 1) / 2
+        t = min(max((x + j * step) / s, -1.0), 1.0) if s else 0.0
+        centers[_T, j + 1], centers[_EVEN, j + 1], centers[_ODD, j + 1] = t, 1.0, t
+        centers[_WEIGHTS, j + 1], centers[_WEIGHTS + 1, j + 1] = weights[0, j], weights[1, j]
+    for node in range(len(nodes)):
+        stretch = 1 / nodes[node, HALF_CHORD] if area else 1 / s if s else 0.0
+        for e in range(count + 1):
+            t = min(max((x + (e - (0.5 if area else 1.0)) * step) * stretch, -1.0), 1.0)
+            edges[node, _T, e] = t
+            edges[node, _EVEN, e], edges[node, _ODD, e] = (t, (t * t - 1) / 2) if area else (1.0, t)
 
-    for k in range(sums.shape[2]):
-        now, before = _EVEN + k % 2, _EVEN + 1 - k % 2
-        if area:
-            for i in range(0, points, LANES):
-                left, right = load(centers, (now, i)), load(centers, (now, i + 1))
-                for w in range(2):
-                    jump = left * load(padded, (w, i)) - right * load(padded, (w, i + 1))
-                    store(jumps, (w, i), jump)
-            # The antiderivatives of P_k have a recurrence of their own, which gives k + 2 here.
-            rise, fall = splat((2 * k + 3) / (k + 3)), splat(k / (k + 3))
-            for node in range(len(nodes)):
-                first = second = splat(0.0)
-                for i in range(0, points, LANES):
-                    value = load(edges, (node, now, i))
-                    first += value * load(jumps, (0, i))
-                    second += value * load(jumps, (1, i))
-                    following = load(edges, (node, _T, i)) * load(edges, (node, before, i))
-                    store(edges, (node, now, i), rise * following - fall * value)
-                sums[node, 0, k] += total(first)
-                sums[node, 1, k] += total(second)
-        else:
-            for w in range(2):
-                first = splat(0.0)
-                for i in range(0, points, LANES):
-                    value = load(centers, (now, i))
-                    first += value * value * load(padded, (w, i))
-                sums[0, w, k] += total(first)
-        rise, fall = splat((2 * k + 1) / (k + 1)), splat(k / (k + 1))
+    # Summed by parts, the integrals are antiderivatives at the edges times the jumps there. The
+    # midpoint rule instead puts each edge at the centre before it, and nothing beyond.
+    shift, beyond = (1, splat(1.0)) if area else (0, splat(0.0))
+    for k in range(0, sums.shape[2], 2):
         for i in range(0, points, LANES):
-            following = load(centers, (_T, i)) * load(centers, (now, i))
-            store(centers, (before, i), rise * following - fall * load(centers, (before, i)))
+            for w in range(2):
+                before = load(centers, (_WEIGHTS + w, i))
+                after = load(centers, (_WEIGHTS + w, i + 1)) * beyond
+                for parity in range(2):
+                    row = _EVEN + parity
+                    jump = load(centers, (row, i)) * before - load(centers, (row, i + 1)) * after
+                    store(jumps, (parity, w, i), jump)
+        # P_k and its antiderivative obey recurrences that differ only by `shift`.
+        rise, fall, next_rise, next_fall = _recurrence(k, shift)
+        for node in range(len(nodes)):
+            s0 = s1 = s2 = s3 = splat(0.0)
+            for i in range(0, points, LANES):
+                u = load(edges, (node, _T, i))
+                even, odd = load(edges, (node, _EVEN, i)), load(edges, (node, _ODD, i))
+                s0, s1 = s0 + even * load(jumps, (0, 0, i)), s1 + even * load(jumps, (0, 1, i))
+                s2, s3 = s2 + odd * load(jumps, (1, 0, i)), s3 + odd * load(jumps, (1, 1, i))
+                even = rise * u * odd - fall * even
+                store(edges, (node, _EVEN, i), even)
+                store(edges, (node, _ODD, i), next_rise * u * even - next_fall * odd)
+            sums[node, 0, k] += total(s0)
+            sums[node, 1, k] += total(s1)
+            sums[node, 0, k + 1] += total(s2)
+            sums[node, 1, k + 1] += total(s3)
+        rise, fall, next_rise, next_fall = _recurrence(k, 0)
+        for i in range(0, points, LANES):
+            u, odd = load(centers, (_T, i)), load(centers, (_ODD, i))
+            even = rise * u * odd - fall * load(centers, (_EVEN, i))
+            store(centers, (_EVEN, i), even)
+            store(centers, (_ODD, i), next_rise * u * even - next_fall * odd)
 
 
 @subroutine
-def _add_node(y: float, node_y: float, sums: Floats, factors: Floats, box: Floats) -> None:
-    """Add sums[w, k] q_jk(y) q_jk(node_y) to box[w, j, k]; `factors` is [j, k]."""
-    degrees = box.shape[1]
-    here, there = splat(y), splat(node_y)
+def _recurrence(k: int, shift: int) -> tuple[Any, Any, Any, Any]:
+    """(a, b, c, d) with f[k+2] = a t f[k+1] - b f[k] and f[k+3] = c t f[k+2] - d f[k+1]."""
+    first, second = 1 / (k + 2 + shift), 1 / (k + 3 + shift)
+    return (
+        splat((2 * k + 3) * first),
+        splat((k + 1 - shift) * first),
+        splat((2 * k + 5) * second),
+        splat((k + 2 - shift) * second),
+    )
+
+
+@subroutine
+def _add_row(y: float, nodes: Floats, sums: Floats, factors: Floats, box: Floats) -> None:
+    """Add sums[node, w, k] q_jk(y) q_jk(the node's y) to box[w, j, k]; `factors` is [j, k]."""
+    degrees, here = box.shape[1], splat(y)
     for k in range(0, degrees, LANES):
-        first, second = load(sums, (0, k)), load(sums, (1, k))
-        a = c = splat(0.0)
-        b = d = splat(1.0)
-        for j in range(degrees - k):
-            product, factor = b * d, load(factors, (j, k))
-            store(box, (0, j, k), load(box, (0, j, k)) + product * first)
-            store(box, (1, j, k), load(box, (1, j, k)) + product * second)
-            a, b = b, factor * here * b - a
-            c, d = d, factor * there * d - c
+        for node in range(0, len(nodes), 2):  # two at a time; a lone last one pairs with zeros
+            y0, y1 = splat(nodes[node, Y]), splat(nodes[min(node + 1, len(nodes) - 1), Y])
+            a = a0 = a1 = splat(0.0)
+            b = b0 = b1 = splat(1.0)
+            for j in range(degrees - k):
+                for w in range(2):
+                    both = b0 * load(sums, (node, w, k)) + b1 * load(sums, (node + 1, w, k))
+                    store(box, (w, j, k), load(box, (w, j, k)) + b * both)
+                factor = load(factors, (j, k))
+                a, b = b, factor * here * b - a
+                a0, b0 = b0, factor * y0 * b0 - a0
+                a1, b1 = b1, factor * y1 * b1 - a1
 
 
 @kernel
@@ -113,7 +132,7 @@ def sum_leverages(
         if not len(own):
             continue
         first, last = column_span(grid, s, weights.shape[2])
-        sums = np.zeros((len(own), 2, padded))
+        sums = np.zeros((len(own) + 1, 2, padded))
         for start in range(first, last + 1, _SEGMENT):
             stretch = weights[row, :, start : min(start + _SEGMENT, last + 1)]
             _add_chord_sums(stretch, (start - grid[1]) * step, step, s, own, area, sums)
@@ -123,5 +142,5 @@ def sum_leverages(
                 sums[node, 0, k] *= power
                 sums[node, 1, k] *= power
                 power = power * s * own[node, HALF_CHORD] if power > _NEGLIGIBLE else 0.0
-            _add_node((grid[0] - row) / grid[2], own[node, Y], sums[node], factors, box)
+        _add_row((grid[0] - row) / grid[2], own, sums, factors, box)
     return box

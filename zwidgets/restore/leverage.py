@@ -61,19 +61,24 @@ def zernike_leverages(variances: Floats, disc: Disc, order: int, method: str) ->
 
     area = method == "area"
     nodes, starts = _gauss_nodes(disc, rows, columns, order) if area else _row_centers(disc, rows)
-    factors, scales = tables(order).gegenbauer[:, : order + 1, : order + 1].transpose(0, 2, 1)
-    padded = np.zeros((order + 1, (order // LANES + 1) * LANES))
-    padded[:, : order + 1] = factors
+    factors, scales, degrees = _chord_tables(order)
 
     def sum_band(band: slice) -> Floats:
         span = band.start, band.stop
-        box = sum_leverages(weights, grid_of(disc), span, nodes, starts, area, padded)
-        return box[:, j, k] * scales[j, k] ** 2
+        box = sum_leverages(weights, grid_of(disc), span, nodes, starts, area, factors) * scales
+        return np.array([np.bincount(degrees, part.ravel())[: order + 1] for part in box])
 
-    degree, j = np.tril_indices(order + 1)
-    k = degree - j
-    terms = np.sum(thread_map(sum_band, row_bands(rows, 8 * columns, order)), axis=0)
-    return np.cumsum([np.bincount(degree, part) for part in terms], axis=1)
+    bands = row_bands(rows, columns, order, work_per_pixel=8)
+    return np.sum(thread_map(sum_band, bands), axis=0).cumsum(axis=1)
+
+
+@lru_cache(maxsize=4)
+def _chord_tables(order: int) -> tuple[Floats, Floats, Integers]:
+    """By [j, k], padded to whole vectors: W_jk's recurrence factor, squared scale and degree."""
+    width = (order // LANES + 1) * LANES
+    factors, scales = tables(order).gegenbauer[:, :width, : order + 1].transpose(0, 2, 1)
+    degrees = np.add.outer(np.arange(order + 1), np.arange(width))
+    return factors.copy(), np.where(degrees <= order, scales, 0) ** 2, degrees.ravel()
 
 
 def _fold(values: Floats, center: float) -> tuple[Floats, Floats, float]:
@@ -99,6 +104,7 @@ def _row_centers(disc: Disc, rows: int) -> tuple[Floats, Integers]:
     return nodes, np.r_[0, np.cumsum(inside)]
 
 
+@lru_cache(maxsize=4)
 def _gauss_nodes(disc: Disc, rows: int, columns: int, order: int) -> tuple[Floats, Integers]:
     """Nodes in arcsin(y), with a cut at each row edge and wherever a column edge meets the rim."""
     (row, column), radius = disc.center, disc.radius
