@@ -9,6 +9,7 @@ from numpy.polynomial.legendre import legvander
 from zwidgets.checks import Booleans, Floats, Shape
 
 _SAMPLES_PER_SIDE = 48
+_DIMMEST = 0.2  # the least light, relative to the mean, that is divided out
 _NEGLIGIBLE = 0.02  # of the picture's range: lighting that varies less is even
 
 
@@ -45,33 +46,36 @@ class Background:
         contrast = channels - surface
         if self.response.any():
             gain = 1 + self.response[:, None, None] * (surface - self.coefficients[:, :1, :1])
-            contrast /= np.maximum(gain, 0.2)
+            contrast /= np.maximum(gain, _DIMMEST)
         return contrast
 
-    def lighting(
+    def lightings(
         self, channels: Floats, rows: Floats, columns: Floats, on: Booleans
-    ) -> "Background":
-        """This background with the response that leaves the objects marked by `on` most uniform.
+    ) -> list["Background"]:
+        """This background with each plausible response, first the one under which the objects
+        marked by `on` are most uniform.
 
         Stray light adds to an object, a lamp multiplies it, and a backlight leaves it as it is.
         """
-        if self.is_even or not on.any():
-            return self
+        if self.is_even:
+            return [self]
         stride = max(1, int(np.sqrt(on.sum() / 4096)))
-        on, channels = on[::stride, ::stride], channels[:, ::stride, ::stride]
-        surfaces = self.surface(rows[::stride], columns[::stride])[:, on]
-        response = np.zeros(len(channels))
-        for index, (pixels, surface) in enumerate(zip(channels[:, on], surfaces, strict=True)):
-            level = self.coefficients[index, 0, 0]
-            least = np.inf
-            with np.errstate(all="ignore"):  # a model that divides by zero is never the best
-                for option in (0.0, 1 / level, 1 / (level - np.median(pixels))):
-                    gain = 1 + option * (surface - level)
-                    evened = (pixels - surface) / gain
-                    spread = np.median(np.abs(evened / np.median(evened) - 1))
-                    if gain.min() > 0.2 and spread < 0.9 * least:
-                        least, response[index] = spread, option
-        return replace(self, response=response)
+        on = on[::stride, ::stride]
+        if not on.any():
+            return [self]
+        pixels = channels[:, ::stride, ::stride][:, on]
+        surface = self.surface(rows[::stride], columns[::stride])[:, on]
+        level = self.coefficients[:, 0, 0]
+        ranked = []
+        with np.errstate(all="ignore"):  # a response that divides by zero is not plausible
+            for response in (0 * level, 1 / level, 1 / (level - np.median(pixels, axis=1))):
+                gain = 1 + response[:, None] * (surface - level[:, None])
+                evened = (pixels - surface) / gain
+                middle = np.median(evened, axis=1, keepdims=True)
+                spread = np.median(np.abs(evened - middle), axis=1).sum() / np.abs(middle).sum()
+                if np.isfinite(gain).all() and gain.min() > _DIMMEST:
+                    ranked.append((spread, replace(self, response=response)))
+        return [background for _, background in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def fit_background(channels: Floats) -> Background:

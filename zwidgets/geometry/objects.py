@@ -33,13 +33,15 @@ class Segmentation:
         of the threshold that `foreground` exceeds. Missing pixels take their nearest neighbour's.
     clutter
         The standard deviation of the smoothed background, in the same units.
+    backgrounds
+        The one that was used, then the same with other plausible lightings.
     """
 
     foreground: Booleans
     contrast: Floats
     strength: Floats
     clutter: float
-    background: Background
+    backgrounds: list[Background]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +58,17 @@ class FoundObject:
 
     disc: Disc
     direction: float
-    background: Background
+    backgrounds: list[Background]
     intruders: Booleans | None
     factor: int
 
+    def relit(self) -> list["FoundObject"]:
+        """The same object under each other plausible lighting."""
+        return [replace(self, backgrounds=[other]) for other in self.backgrounds[1:]]
+
     def contrast(self, channels: Floats, rows: Floats, columns: Floats) -> Floats:
         """`channels`, which lie on the given grid, with the object alone on a background of 0."""
-        contrast = self.background.contrast(channels, rows, columns)
+        contrast = self.backgrounds[0].contrast(channels, rows, columns)
         if self.intruders is not None:
             down, across = (
                 np.minimum(positions // self.factor, size - 1).astype(int)
@@ -88,14 +94,14 @@ def segment(picture: Floats) -> Segmentation:
     background = fit_background(channels)
     contrast = background.contrast(channels, rows, columns)
     strength, clutter = _strength(contrast)
-    background = background.lighting(channels, rows, columns, strength > 1)
-    if background.response.any():
-        contrast = background.contrast(channels, rows, columns)
+    backgrounds = background.lightings(channels, rows, columns, strength > 1)
+    if backgrounds[0].response.any():
+        contrast = backgrounds[0].contrast(channels, rows, columns)
         strength, clutter = _strength(contrast)
     foreground = strength > 1
     if missing is not None:
         foreground[missing], contrast[:, missing] = False, np.nan
-    return Segmentation(foreground, contrast.reshape(picture.shape), strength, clutter, background)
+    return Segmentation(foreground, contrast.reshape(picture.shape), strength, clutter, backgrounds)
 
 
 def _missing_pixels(channels: Floats) -> Booleans:
@@ -153,7 +159,7 @@ def find_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     pieces = _object_pieces(parts)
     if pieces is None:
         return None
-    inside, intruders = pieces
+    inside, count, intruders = pieces
     down, across = np.nonzero(inside)
     mass = parts.strength[inside].astype(np.float64)
     rows = block_centers(0, inside.shape[0], factor)[down]
@@ -164,17 +170,22 @@ def find_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     direction = math.atan2(2 * (x @ y), x @ x - y @ y) / 2 % math.pi
     extent = inside.shape[0] * factor, inside.shape[1] * factor
     disc = Disc(center, math.sqrt(corners.max()))
-    return FoundObject(disc, direction, replace(parts.background, shape=extent), intruders, factor)
+    # Scattered things that reach into the corners are a field of objects, not the parts of one.
+    if count > 1 and disc.radius > min(shape) / 2 * 1.05:
+        return None
+    backgrounds = [replace(background, shape=extent) for background in parts.backgrounds]
+    return FoundObject(disc, direction, backgrounds, intruders, factor)
 
 
-def _object_pieces(parts: Segmentation) -> tuple[Booleans, Booleans | None] | None:
-    """The pixels of the object and of the intruders, or None if there is no one object."""
+def _object_pieces(parts: Segmentation) -> tuple[Booleans, int, Booleans | None] | None:
+    """The object's pixels, its number of pieces and the intruders' pixels, if it is one object."""
     strength = parts.strength
-    # The faint fringe of a piece belongs to it, but only its core can touch the border.
+    # The faint fringe of a piece belongs to it, and may graze the border.
     labels, count = ndimage.label(strength > min(max(0.2, 3 * parts.clutter), 1), _NEIGHBOURS)
     core = strength > 1
     mass = np.bincount(labels[core], strength[core], count + 1)
-    touches = np.zeros(count + 1, dtype=bool)
+    touches = np.bincount(_border(labels), minlength=count + 1) > 0.2 * sum(labels.shape)
+    touches[0] = False
     touches[_border(labels)[_border(core)]] = True
     clear = np.where(touches, 0.0, mass)
     chosen = clear > 0.03 * clear.max()
@@ -183,9 +194,11 @@ def _object_pieces(parts: Segmentation) -> tuple[Booleans, Booleans | None] | No
     # The brightest patch of a photograph stands out too, but not from a plain background.
     rest = strength[~(chosen | touches)[labels]]
     inside = chosen[labels]
-    if rest.size and strength[core & inside].mean() < 5 * math.sqrt(np.mean(rest**2)):
+    solid = strength[core & inside]
+    margin = 5 if solid @ solid > 2 * (rest @ rest) else 12
+    if solid.mean() ** 2 * rest.size < margin**2 * (rest @ rest):
         return None
-    return inside, touches[labels] if touches.any() else None
+    return inside, int(chosen.sum()), touches[labels] if touches.any() else None
 
 
 def disc_around(image: ArrayLike, mask: ArrayLike | None = None) -> Disc:

@@ -11,14 +11,14 @@ Circle = tuple[float, float, float]  # row and column of the centre, and the rad
 
 
 @kernel
-def taper_weights(rows: int, columns: int, circle: Circle, width: float) -> Floats:
-    """1 inside the disc, falling smoothly to 0 over the last `width` pixels before its rim."""
+def taper_weights(weights: Floats, circle: Circle, width: float) -> None:
+    """Fill `weights`: 1 in the disc, falling smoothly to 0 over `width` pixels before its rim."""
+    rows, columns = weights.shape
     center_row, center_column, radius = circle
     slope = 1 / (width * (2 * radius - width))
     across = np.empty(columns)
     for column in range(columns):
         across[column] = slope * (column - center_column) ** 2
-    weights = np.empty((rows, columns))
     for row in range(rows):
         room, line = slope * (radius * radius - (row - center_row) ** 2), weights[row]
         for column in range(columns):
@@ -26,28 +26,40 @@ def taper_weights(rows: int, columns: int, circle: Circle, width: float) -> Floa
             depth = depth if depth > 0.0 else 0.0
             depth = depth if depth < 1.0 else 1.0
             line[column] = depth * depth * (3 - 2 * depth)
-    return weights
 
 
 @kernel
-def apply_window(channels: Floats, weights: Floats) -> Floats:
-    """Each channel less its weighted mean, times the weights. A flat channel gives exactly 0."""
+def apply_window(channels: Floats, out: Floats) -> None:
+    """Fill `out` with each channel less its weighted mean, times the weights.
+
+    The weights come in `out[-1]`, which spares an array. A flat channel gives exactly 0.
+    """
     count, rows, columns = channels.shape
-    out = np.empty((count, rows, columns))
-    flat_weights = weights.reshape(-1)
-    start = rows // 2 * columns + columns // 2
+    weights = out[-1].reshape(-1)
     for channel in range(count):
-        pixels, windowed = channels[channel].reshape(-1), out[channel].reshape(-1)
-        level = pixels[start]
+        pixels = channels[channel].reshape(-1)
+        level = pixels[rows // 2 * columns + columns // 2]
         total = weight = 0.0
         for index in range(pixels.size):
-            windowed[index] = pixels[index] - level
-            total += flat_weights[index] * windowed[index]
-            weight += flat_weights[index]
-        mean = total / weight if weight > 0 else 0.0
-        for index in range(pixels.size):
-            windowed[index] = flat_weights[index] * (windowed[index] - mean)
-    return out
+            total += weights[index] * (pixels[index] - level)
+            weight += weights[index]
+        mean = level + total / weight if weight > 0 else level
+        if channel == count - 1:
+            for index in range(pixels.size):
+                weights[index] *= pixels[index] - mean
+        else:
+            windowed = out[channel].reshape(-1)
+            for index in range(pixels.size):
+                windowed[index] = weights[index] * (pixels[index] - mean)
+
+
+@kernel
+def all_finite(values: Floats) -> bool:
+    """`np.isfinite(values).all()` for a flat array, without an array of flags."""
+    finite = True
+    for index in range(values.size):
+        finite &= abs(values[index]) < math.inf
+    return finite
 
 
 @kernel

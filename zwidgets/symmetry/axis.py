@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import Floats, check_real
+from zwidgets.checks import Floats, check_choice, check_real
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.kernels.mirror_curve import REACH, Series, find_minima
 from zwidgets.symmetry.curve import at_range_end, check_preference, squared_index, stands_out
 from zwidgets.symmetry.precision import Precision
-from zwidgets.symmetry.scene import check_flag, check_subject
 from zwidgets.symmetry.search import Line, curve_series, find_line
+from zwidgets.symmetry.subject import check_flag, check_subject
 
 NO_AXIS = "The picture has no preferred axis."
 
@@ -52,6 +52,7 @@ class SymmetryAxis(Axis):
     first read, from a copy of the pixels.
     """
 
+    method: str
     _line: Line
 
     @property
@@ -77,6 +78,8 @@ class SymmetryAxis(Axis):
         line, scene = self._line, self._line.scene
         if at_range_end(self.angle, line.preferred):
             return False
+        if not self._precision.norm:
+            return False
         if scene.trust is not None and (
             self._precision.weights.sum() < 0.2 * scene.weights(scene.disc).sum()
         ):
@@ -87,6 +90,8 @@ class SymmetryAxis(Axis):
     @property
     def caveat(self) -> str:
         """Why there is no standard error and no interval; empty where there is."""
+        if self.method == "ridge":
+            return "The ridge estimator has no standard error."
         return self._precision.caveat if self.is_distinct else NO_AXIS
 
     @property
@@ -163,6 +168,7 @@ def symmetry_axis(
     mask: ArrayLike | None = None,
     prefer: str | float | None = None,
     refine: bool | None = None,
+    method: str = "windowed",
     channel_axis: int | None = None,
 ) -> SymmetryAxis:
     """Find the line in which a picture is most nearly its own mirror image.
@@ -185,6 +191,9 @@ def symmetry_axis(
     refine
         Whether to move the disc across the axis, by up to a fifth of its radius, to where it fits
         best. Default: only if `disc` is not given.
+    method
+        "windowed", or "ridge" for the paper's own estimator (42), which is slower, is biased by
+        holes and has no standard error. It takes the pixels as they are and cannot be refined.
     channel_axis
         The colour axis, if there is one. All channels count alike.
 
@@ -197,13 +206,20 @@ def symmetry_axis(
     """
     shift = disc is None if refine is None else check_flag(refine, "refine")
     preference = check_preference(prefer)
+    is_ridge = check_choice(method, "method", ("windowed", "ridge")) == "ridge"
+    if is_ridge and refine:
+        raise ValueError("method='ridge' cannot be refined; leave out refine=True")
     subject = check_subject(image, order, disc, mask, channel_axis)
+    if is_ridge:
+        from zwidgets.symmetry.ridge import ridge_line  # loads the solver
+
+        return axis_of(ridge_line(subject, preference), method)
     return axis_of(find_line(subject, preference, shift))
 
 
-def axis_of(line: Line) -> SymmetryAxis:
+def axis_of(line: Line, method: str = "windowed") -> SymmetryAxis:
     """The public face of a line that was searched for."""
-    return SymmetryAxis(line.angle, line.disc, _score(line.square), line)
+    return SymmetryAxis(line.angle, line.disc, _score(line.square), method, line)
 
 
 def _score(square: float) -> float:

@@ -13,6 +13,8 @@ from zwidgets.kernels.mirror_curve import REACH, Series, find_minima, mirror_ser
 
 Preference = str | float | None
 
+_NEARLY_ROUND = 0.04  # the share of the energy in moments with q > 0
+
 
 @dataclass(frozen=True, eq=False)
 class Axes:
@@ -96,15 +98,17 @@ def pixel_share(order: int, radius: Any) -> Any:
 
     The jagged outline acts as noise along a line, of which the moments catch count / area.
     """
-    return 5e-4 + 0.25 * (order + 1) * (order + 2) / radius**3
+    return 1e-3 + 0.25 * (order + 1) * (order + 2) / radius**3
 
 
 def stands_out(mean: Any, least: Any, order: int, radius: Any) -> Any:
     """Whether the minimum `least` of a squared index with the given `mean` marks an axis.
 
     The energy that the mirror keeps must exceed the energy that it reverses by more than pixels
-    and chance explain. For noise the logarithm of their ratio has the variance 4 / pairs.
+    and chance explain. For noise the logarithm of their ratio has the variance 4 / pairs. An
+    object that is nearly round owes its axis to blemishes, unless the minimum is very deep.
     """
     kept = 2 * mean - least
     chance = math.exp(3.7 * math.sqrt(4 / ((order + 1) ** 2 // 4)))
-    return (kept > chance * least) & (kept - least > pixel_share(order, radius))
+    is_clear = (kept > chance * least) & ((kept > _NEARLY_ROUND) | (kept > 10 * least))
+    return is_clear & (kept - least > pixel_share(order, radius))

@@ -13,8 +13,8 @@ from zwidgets.symmetry.axis import Axis, axis_of
 from zwidgets.symmetry.noise import CORRELATED, NOISELESS
 from zwidgets.symmetry.pairs import MAX_GRAM_ORDER, gram_matrix, reversed_part
 from zwidgets.symmetry.precision import WEAK, Precision
-from zwidgets.symmetry.scene import check_flag, check_subject
 from zwidgets.symmetry.search import find_line, given_line
+from zwidgets.symmetry.subject import check_flag, check_subject
 
 _DEFAULT_ORDER = 10  # more moments spend the test's power on noise
 _BEYOND_DOUBT = 1e-4  # the p-value below which an overestimate of the noise settles the matter

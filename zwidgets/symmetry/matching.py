@@ -14,7 +14,8 @@ from zwidgets.kernels.mirror_curve import Series, find_minima
 from zwidgets.symmetry.curve import pixel_share, stands_out
 from zwidgets.symmetry.descent import descend
 from zwidgets.symmetry.pairs import pair_places, unit_length
-from zwidgets.symmetry.scene import MAX_SHIFT, Scene, Subject, check_flag, check_subject
+from zwidgets.symmetry.scene import Scene
+from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
 
 _ZOOM = 0.15  # of the radius: how far refining may resize the second disc
 
@@ -41,6 +42,8 @@ class Match(Result):
         Corresponding regions of the two pictures.
     order
         The highest order of the moments.
+    channel_axis
+        Where `aligned` and `difference` have their colour axis; None for grey.
     """
 
     angle: float
@@ -51,8 +54,8 @@ class Match(Result):
     disc_a: Disc
     disc_b: Disc
     order: int
+    channel_axis: int | None
     _pictures: tuple[np.ndarray, np.ndarray]
-    _channel_axis: int | None
 
     @property
     def scale(self) -> float:
@@ -91,7 +94,7 @@ class Match(Result):
         return self._laid_out(np.where(inside, target, np.nan)) - self.aligned
 
     def _laid_out(self, channels: Floats) -> Floats:
-        axis = self._channel_axis
+        axis = self.channel_axis
         return channels[0] if axis is None else np.moveaxis(channels, 0, axis)
 
     def _matrix(self) -> Floats:
@@ -187,8 +190,8 @@ def match(
         a.disc,
         disc_b or scene_b.in_picture(best.disc),
         order,
-        (a.channels.copy(), b.channels.copy()),
         channel_axis,
+        (a.channels.copy(), b.channels.copy()),
     )
 
 

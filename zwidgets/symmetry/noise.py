@@ -17,6 +17,8 @@ CORRELATED = (
 )
 NOISELESS = "The picture shows no noise to compare with."
 
+_RESERVE = 2.0
+
 
 @dataclass(frozen=True, eq=False)
 class Noise:
@@ -74,15 +76,13 @@ def measure_noise(scene: Scene, weights: Floats) -> Noise:
 
 
 def coarse_noise_bound(scene: Scene, weights: Floats, noise: Noise, angle: float) -> float:
-    """1 if the noise is white; else how many times stronger it could be in the low moments.
+    """How many times its variance by `noise.levels` the noise could have in the low moments.
 
-    Differences see only the finest scale. Two witnesses can vouch that coarser ones are no
-    noisier: the flattest patches, unless all are textured, and the reversed part of the moments
-    above the usual order, in which symmetric texture cancels.
+    It is 1 for white noise, more for correlated noise, and less where texture raised the levels.
+    Differences see only the finest scale. Two witnesses can speak for coarser ones: the reversed
+    part of the moments above the usual order, in which symmetric texture cancels, and the
+    flattest patches, which asymmetry does not touch.
     """
-    bound = _bound_from_patches(scene, weights, noise)
-    if bound == 1:
-        return 1.0
     usual = default_order(scene.disc.radius)
     order = 2 * usual
     cosines = pair_places(order)[1]
@@ -91,7 +91,10 @@ def coarse_noise_bound(scene: Scene, weights: Floats, noise: Noise, angle: float
     gains = noise_gains(weights, scene.disc, order)[cosines[band]] * noise.thinning
     excess = np.mean(np.sum(part[:, band] ** 2, axis=1)) / gains.sum()
     spread = math.sqrt(2 * (gains @ gains) / gains.sum() ** 2 / len(part) + 2 / noise.freedom)
-    return 1.0 if excess <= 1 + 2.5 * spread else bound
+    if excess <= 1 + 2.5 * spread:
+        # Pixels turn edges into noise that is neither even nor Gaussian, so keep a reserve.
+        return float(np.clip(_RESERVE * (1 + 2 * spread) * excess, 1e-4, 1.0))
+    return _bound_from_patches(scene, weights, noise)
 
 
 def _bound_from_patches(scene: Scene, weights: Floats, noise: Noise) -> float:

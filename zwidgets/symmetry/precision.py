@@ -12,10 +12,10 @@ from zwidgets.symmetry.noise import CORRELATED, NOISELESS, Noise, coarse_noise_b
 from zwidgets.symmetry.pairs import from_reversed, noise_gains, pair_places, unit_length
 from zwidgets.symmetry.search import Line, misfit
 
-WEAK = "The signal is too weak to fix an axis."
+WEAK = "The signal is too weak to fix an axis; a lower order may help."
 
 _STEP = 0.1  # pixels, for derivatives
-_LEAST_CURVATURE = 5.0  # in its own standard deviations; below, intervals cover too seldom
+_LEAST_CURVATURE = 6.0  # in its own standard deviations; below, intervals cover too seldom
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Precision:
 
     @cached_property
     def noise_bound(self) -> float:
-        """1 for white noise, else the most by which its variance may be underestimated."""
+        """Above 1 if the noise is correlated; see `coarse_noise_bound`."""
         return coarse_noise_bound(self.line.scene, self.weights, self.noise, self.line.angle)
 
     @cached_property
@@ -76,7 +76,12 @@ class Precision:
         if self.norm == 0 or np.linalg.eigvalsh(hessian)[0] <= 1e-12 * np.trace(hessian):
             return True
         curvature = self.line.scene.disc.radius**2 / np.linalg.inv(hessian)[0, 0]
-        q, cosines, _ = pair_places(self.line.order)
+        q, cosines, sines = pair_places(self.line.order)
+        # The search favours minima that noise has deepened. It does not favour energy, which for
+        # a symmetric picture gives the same curvature.
+        energies = np.sum((self.line.values / self.norm) ** 2, axis=0)
+        energies -= self.gains * (self.noise.typical / self.norm) ** 2
+        curvature = min(curvature, q**2 @ (energies[cosines] + energies[sines]))
         variance = np.linalg.norm((self.noise.levels / self.norm) ** 2)
         chance = 2 * variance * np.linalg.norm(q**2 * self.gains[cosines])
         return bool(curvature < _LEAST_CURVATURE * chance)

@@ -19,8 +19,9 @@ from zwidgets.symmetry.noise import measure_noise
 from zwidgets.symmetry.pairs import MAX_GRAM_ORDER, gram_matrix, noise_gains, unit_length
 from zwidgets.symmetry.precision import corrected_index
 from zwidgets.symmetry.profile import normal_equations
-from zwidgets.symmetry.scene import MAX_SHIFT, Scene, Subject, check_flag, check_subject
+from zwidgets.symmetry.scene import Scene
 from zwidgets.symmetry.search import line_in_scene
+from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
 
 _TOLERANCE = 0.1  # the share of the energy that is not round which a symmetry may leave over
 

@@ -14,7 +14,8 @@ from zwidgets.symmetry.curve import Preference, preferred_angle
 from zwidgets.symmetry.descent import Residual, descend
 from zwidgets.symmetry.pairs import reversed_part, unit_length
 from zwidgets.symmetry.profile import profile_series
-from zwidgets.symmetry.scene import MAX_SHIFT, Scene, Subject
+from zwidgets.symmetry.scene import Scene
+from zwidgets.symmetry.subject import MAX_SHIFT, Subject
 
 _TURN = 0.3  # radians that refining may turn an axis
 
@@ -52,13 +53,26 @@ class Line:
 
 def find_line(subject: Subject, prefer: Preference, shift: bool) -> Line:
     """The best line through the centre of the subject's disc, or with `shift` near it."""
+    line = _find_line(subject, prefer, shift)
+    # How uneven light falls on a patterned object shows only in which guess makes it symmetric.
+    for found in subject.found.relit() if subject.found else ():
+        other = _find_line(replace(subject, found=found), prefer, shift)
+        line = other if other.square < 0.8 * line.square else line
+    return line
+
+
+def _find_line(subject: Subject, prefer: Preference, shift: bool) -> Line:
     order, direction = subject.order, None if subject.found is None else subject.found.direction
     if not shift:
         return line_in_scene(subject.disc, subject.scene(subject.disc), order, prefer, direction)
     scene = subject.scene(subject.disc, MAX_SHIFT)
+    has_holes = scene.trust is not None
+    coarse = int(subject.disc.radius / max(32, 1.5 * order))
+    if has_holes and coarse > scene.factor:  # many starts follow, with new weights at each step
+        scene = subject.scene(subject.disc, MAX_SHIFT, coarse)
     _, _, preferred, minima = _scan(scene, order, prefer, direction)
     # A centre that is off the axis spoils its minimum, so rivals get their chance too.
-    count, handicap = (3, 4) if scene.trust is None else (5, 10)
+    count, handicap = (5, 10) if has_holes else (3, 4)
     starts = [minima[0, 0]] + [
         start
         for start, square in minima[1:count]
@@ -72,7 +86,7 @@ def find_line(subject: Subject, prefer: Preference, shift: bool) -> Line:
         line = line_in_scene(disc, scene, order, None if prefer is None else preferred, None)
         return replace(line, is_shifted=True)
     angle = _refine(scene, order, angle, preferred, turn=True, shift=False)[1]
-    return _line_at(angle, disc, scene, order, None, preferred, True)
+    return line_at(angle, disc, scene, order, None, preferred, True)
 
 
 def line_in_scene(
@@ -85,7 +99,7 @@ def line_in_scene(
         return Line(angle, disc, scene, order, values, square, series, preferred, False)
     # The fits leave out fine detail, which leaks in around a hole unless its image is a hole too.
     angle = _refine(scene, order, angle, preferred, turn=True, shift=False)[1]
-    return _line_at(angle, disc, scene, order, series, preferred, False)
+    return line_at(angle, disc, scene, order, series, preferred, False)
 
 
 def _scan(
@@ -105,7 +119,7 @@ def given_line(subject: Subject, angle: float, shift: bool) -> Line:
     if shift:
         moved = _refine(scene, order, angle, math.nan, turn=False, shift=True)[2]
         disc, scene, _ = _settle(subject, scene, moved, angle, math.nan, turn=False)
-    return _line_at(angle, disc, scene, order, None, math.nan, shift)
+    return line_at(angle, disc, scene, order, None, math.nan, shift)
 
 
 def curve_series(scene: Scene, values: Floats, order: int) -> Series:
@@ -160,15 +174,16 @@ def _refine(
 def _settle(
     subject: Subject, scene: Scene, moved: Disc, angle: float, preferred: float, turn: bool
 ) -> tuple[Disc, Scene, float]:
-    """Cut the scene anew about the moved disc. After a long move, refine once more there."""
-    if math.dist(moved.center, scene.disc.center) > 0.5:
-        scene = subject.scene(subject.moved(scene.in_picture(moved).center), MAX_SHIFT)
-        _, angle, moved = _refine(scene, subject.order, angle, preferred, turn, True)
+    """Cut the scene anew about the moved disc. After a long or a rough move, refine once more."""
     disc = subject.moved(scene.in_picture(moved).center)
+    if scene.factor > subject.binning or math.dist(moved.center, scene.disc.center) > 0.5:
+        scene = subject.scene(disc, MAX_SHIFT)
+        _, angle, moved = _refine(scene, subject.order, angle, preferred, turn, shift=True)
+        disc = subject.moved(scene.in_picture(moved).center)
     return disc, subject.scene(disc, 1 / scene.disc.radius), angle
 
 
-def _line_at(
+def line_at(
     angle: float,
     disc: Disc,
     scene: Scene,
@@ -177,6 +192,7 @@ def _line_at(
     preferred: float,
     is_shifted: bool,
 ) -> Line:
+    """The line at an angle that is already chosen."""
     angle = float(angle) % math.pi % math.pi  # a tiny negative angle rounds to pi the first time
     values = scene.moments(scene.disc, order, angle)
     square = float(np.sum(reversed_part(unit_length(values)[0], order, angle) ** 2))

@@ -1,0 +1,88 @@
+"""Symmetry: the axis, its test, rotational symmetry and matching."""
+
+import numpy as np
+from scipy.ndimage import rotate
+from skimage.filters import threshold_otsu
+from skimage.measure import label, regionprops
+from skimage.registration import phase_cross_correlation
+from skimage.transform import warp_polar
+
+import zwidgets as zw
+from benchmarks.harness import Row, costs, faster, peak_megabytes, seconds
+
+BUDGET = 0.3
+
+
+def butterfly(size):
+    return zw.samples.butterfly(size, angle=1.0) + np.random.default_rng(0).normal(
+        0, 0.02, (size,) * 2
+    )
+
+
+def turn_and_flip(image):
+    """The axis to the nearest degree, the obvious way."""
+    turned = (rotate(image, -degrees, reshape=False, order=1) for degrees in range(180))
+    return np.argmin([np.sum((picture - picture[::-1]) ** 2) for picture in turned])
+
+
+def register_polar(a, b):
+    """The turn between two centred pictures, by scikit-image."""
+    radius = min(a.shape) // 2
+    polar = [warp_polar(image, radius=radius) for image in (a, b)]
+    return phase_cross_correlation(*polar, upsample_factor=10, normalization=None)
+
+
+def largest_region(image):
+    regions = regionprops(label(image > threshold_otsu(image)))
+    return max(regions, key=lambda region: region.area).centroid
+
+
+def given_disc(name, image, disc, **options):
+    times = seconds(
+        lambda: zw.symmetry_axis(image, disc=disc, **options),
+        lambda: zw.zernike_moments(image, 20, disc=disc, **options),
+        budget=BUDGET,
+    )
+    return costs(f"`symmetry_axis`, given disc, {name}", times[0], "its moments", times[1], 3)
+
+
+def defaults(size):
+    image = butterfly(size)
+    other, mask = np.rot90(image).copy(), zw.samples.damage_mask(size, angle=1.0)
+    name = f"{size} x {size}"
+    ours, polar = seconds(
+        lambda: zw.symmetry_axis(image), lambda: register_polar(image, image[::-1]), budget=BUDGET
+    )
+    yield faster(f"`symmetry_axis`, defaults, {name}", ours, "polar registration", polar)
+    if size <= 256:
+        obvious = seconds(lambda: turn_and_flip(image), budget=BUDGET)[0]
+        yield faster("The same", ours, "turning by each degree", obvious)
+    for work, call in {
+        "With its interval and asymmetry": lambda: repr(zw.symmetry_axis(image)),
+        "With a hole": lambda: zw.symmetry_axis(image, mask=mask),
+        "`symmetry_test`": lambda: zw.symmetry_test(image),
+        "`rotational_symmetry`": lambda: zw.rotational_symmetry(image),
+    }.items():
+        yield costs(f"{work}, {name}", seconds(call, budget=BUDGET)[0], "`symmetry_axis`", ours)
+    matching = seconds(lambda: zw.match(image, other), budget=BUDGET)[0]
+    yield faster(f"`match`, {name}", matching, "polar registration, both hands", 2 * polar)
+    times = seconds(lambda: zw.Disc.around(image), lambda: largest_region(image), budget=BUDGET)
+    yield faster(f"`Disc.around`, {name}", times[0], "Otsu and regionprops", times[1])
+
+
+def run():
+    for size in (64, 128, 256, 380, 512, 2048):
+        image = np.random.default_rng(size).random((size, size))
+        yield given_disc(f"{size} x {size}", image, zw.Disc.inscribed(image.shape))
+    photograph = (255 * zw.samples.astronaut(color=True)).astype(np.uint8)[:451, :397]
+    disc = zw.Disc((210.3, 190.8), 150.5)
+    yield given_disc("off-centre, uint8", photograph[..., 1], disc)
+    yield given_disc("off-centre, colour", photograph, disc, channel_axis=-1)
+    for size in (64, 256, 1024):
+        yield from defaults(size)
+    large = np.kron(zw.samples.butterfly(500), np.ones((8, 8))).astype(np.float32)
+    mask = np.kron(zw.samples.damage_mask(500), np.ones((8, 8), dtype=bool))
+    megabytes = peak_megabytes(lambda: zw.symmetry_test(large, mask=mask))
+    yield Row(
+        "`symmetry_test` with a hole, 4000 x 4000", f"{megabytes:.0f} MB", "the picture: 64 MB"
+    )
