@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import zwidgets as zw
 from zwidgets.moments.legendre import pixel_weights
 from zwidgets.restore.order import CRITERIA
+from zwidgets.solver.noise import noise_differences, robust_noise
 
 SHAPE = (11, 14)
 SETTINGS = [
@@ -192,6 +193,11 @@ def test_a_constant_picture_needs_order_zero(basis, value):
 def test_a_clean_silhouette_is_not_mistaken_for_noise():
     image = np.hypot(*(np.indices((64, 64)) - 30.3)) < 14
     assert zw.select_order(image, truth=image).regrets["sure"] < 1.1
+
+
+def test_noise_of_a_large_picture_uses_every_window():
+    image = noisy(bumps((437, 301)))
+    assert zw.select_order(image, max_order=2).noise == robust_noise(noise_differences(image))
 
 
 def test_known_noise_replaces_the_estimate():

@@ -15,6 +15,7 @@ from zwidgets.restore.order_choice import OrderChoice
 from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale, running_sums
 from zwidgets.restore.true_error import center_values, split_error
 from zwidgets.solver.noise import noise_differences, robust_noise
+from zwidgets.threads import thread_map
 
 CRITERIA = {
     "sure": "SURE",
@@ -24,6 +25,7 @@ CRITERIA = {
     "b": "penalty (b)",
 }
 _ROUNDING = 1e-13
+_BAND_PIXELS = 2**16  # differences are taken in bands whose temporaries fit the cache
 
 
 def select_order(
@@ -161,8 +163,10 @@ def _estimate_noise(pictures: list[Floats], support: Booleans | None) -> tuple[f
         corners = support[2:, 2:] & support[2:, :-2] & support[:-2, 2:] & support[:-2, :-2]
         windows = int(corners.sum())
     variances, shares = [], []
+    height = max(8, _BAND_PIXELS // pictures[0].shape[1])
     for picture in pictures:
-        differences = noise_differences(picture)
+        bands = [picture[top : top + height + 2] for top in range(0, len(picture), height)]
+        differences = np.concatenate(thread_map(noise_differences, bands))
         variances.append(robust_noise(differences) ** 2)
         shares.append(differences.size / max(windows, 1))
     return float(np.sqrt(np.mean(variances))), float(np.mean(np.multiply(variances, shares)))
