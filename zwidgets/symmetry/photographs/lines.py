@@ -1,0 +1,119 @@
+"""Mirror lines on a lattice of patches: proposed by votes, then polished. Lengths are in nodes."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from zwidgets.checks import Floats
+from zwidgets.kernels.mirror_votes import ROWS_PER_BIN, STEP, mirror_match, summits, vote
+from zwidgets.kernels.photo_patches import Singles
+from zwidgets.symmetry.photographs.patches import Patches, bell
+
+ANGLE_STEP = math.pi / 24
+
+Line = tuple[float, float, float]  # angle, and the row and column of a point on it
+
+_BIN = STEP * ROWS_PER_BIN
+_LENGTH = 0.7  # of the Gaussian window along a line, in radii
+_BLUR = 1.2  # across lines, which forgives a little perspective
+_SIZE_POWER = 0.6  # votes are divided by this power of the radius; chance alone grows as the first
+_LEAST_VOTES = 1e-4
+_WEAKEST = 0.15  # of the best at its angle
+_FAR_COST = 0.2
+_POLISH_NODES = 300
+
+
+def propose(patches: Patches, angles: Floats, radii: Floats) -> Floats:
+    """Rows of (score, angle, row, column, radius): the discs that outvote their neighbours."""
+    rows, columns = patches.moments.shape[:2]
+    found = []
+    for maps in _vote_maps(patches, angles, radii):
+        peaks = np.empty((maps.size // 2 + 1, 4))
+        peaks = peaks[: summits(maps, max(_LEAST_VOTES, _WEAKEST * float(maps.max())), peaks)]
+        found.append(peaks - [0, 0, (maps.shape[1] - 1) / 2, (maps.shape[2] - 1) / 2])
+    angle = np.repeat(angles, [len(peaks) for peaks in found])
+    score, ring, bins, across = np.concatenate(found).T
+    down = -bins * _BIN * np.sin(angle) - across * np.cos(angle)
+    right = bins * _BIN * np.cos(angle) - across * np.sin(angle)
+    row, column = (rows - 1) / 2 + down, (columns - 1) / 2 + right
+    is_inside = (np.abs(down) < rows / 2 - 2) & (np.abs(right) < columns / 2 - 2)
+    return np.column_stack([score, angle, row, column, radii[ring.astype(int)]])[is_inside]
+
+
+def propose_near(
+    patches: Patches, angles: Floats, radius: float, reach: float
+) -> tuple[float, float, float]:
+    """(score, angle, offset to the left) of the best line within `reach` of the lattice's middle.
+
+    The score is 0 if no line has any votes.
+    """
+    best = 0.0, 0.0, 0.0
+    offsets = np.arange(-round(reach), round(reach) + 1)
+    nearness = 1 - _FAR_COST * (offsets / reach) ** 2
+    for angle, maps in zip(
+        angles, _vote_maps(patches, angles, np.array([radius], float)), strict=True
+    ):
+        bins, lines = maps.shape[1:]
+        scores = (
+            (maps[0, bins // 2] + maps[0, (bins - 1) // 2])[lines // 2 + offsets] * nearness / 2
+        )
+        if scores.max() > max(best[0], _LEAST_VOTES):
+            best = float(scores.max()), float(angle), float(offsets[scores.argmax()])
+    return best
+
+
+def _vote_maps(patches: Patches, angles: Floats, radii: Floats) -> Iterator[Singles]:
+    """Per angle, the votes (radii, along, across) in a window about each point of each line."""
+    rows, columns = patches.moments.shape[:2]
+    size = math.ceil(math.hypot(rows, columns)) + STEP
+    along_window = bell(size // _BIN + 1, radii[:, None, None] * _LENGTH / _BIN)
+    along_window *= (radii**-_SIZE_POWER)[:, None, None]
+    across_window = bell(size, _BLUR)
+    for angle in angles:
+        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+        bins = math.ceil((columns * cos + rows * sin) / _BIN - 1e-6)
+        lines = 2 * math.ceil((columns * sin + rows * cos) / STEP - 1e-6) - 1
+        votes = np.zeros((len(radii), bins, lines), np.float32)
+        vote(patches.moments, patches.colours, patches.turns, angle, radii, votes)
+        for ring in range(1, len(radii)):
+            votes[ring] += votes[ring - 1]
+        yield along_window[:, :bins, :bins] @ votes @ across_window[:lines, :lines]
+
+
+def polish(patches: Patches, line: Line, radius: float, limits: tuple[float, float]) -> Line:
+    """Turn a line within the angle `limits`, and move it sideways, to the best match nearby."""
+    start, row, column = line
+    nodes = _nodes(patches, row, column, radius)
+
+    def place(angle: float, shift: float) -> Line:
+        return angle, row - shift * math.cos(start), column - shift * math.sin(start)
+
+    def match(angle: float, shift: float) -> float:
+        return mirror_match(
+            patches.moments, patches.colours, patches.turns, nodes, place(angle, shift)
+        )
+
+    angle, shift = start, 0.0
+    for step in (1, 0.7, 0.4, 0.2):
+        shift = _climb(lambda value: match(angle, value), shift, step * 0.7)  # noqa: B023
+        angle = _climb(lambda value: match(value, shift), angle, step * ANGLE_STEP / 3)  # noqa: B023
+        angle = min(max(angle, limits[0]), limits[1])
+    return place(angle, shift)
+
+
+def _nodes(patches: Patches, row: float, column: float, radius: float) -> Floats:
+    """A few hundred (row, column, weight) spread over a disc, fading towards its rim."""
+    rows, columns = patches.moments.shape[:2]
+    stride = math.ceil(radius * math.sqrt(math.pi / _POLISH_NODES))
+    i, j = np.arange(0, rows, stride), np.arange(0, columns, stride)
+    weights = 1 - ((i[:, None] - row) ** 2 + (j - column) ** 2) / (1.1 * radius) ** 2
+    down, across = np.nonzero(weights > 0)
+    return np.column_stack([i[down], j[across], weights[down, across]])
+
+
+def _climb(height: Callable[[float], float], start: float, step: float) -> float:
+    """Move at most `step` towards the top of the parabola through three heights."""
+    before, here, after = height(start - step), height(start), height(start + step)
+    bend = max(2 * (2 * here - before - after), abs(after - before))
+    return start + step * (after - before) / bend if bend > 0 else start

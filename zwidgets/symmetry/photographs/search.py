@@ -1,0 +1,183 @@
+"""Mirror axes in a whole photograph, or near a given disc."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.checks import Booleans, Floats, check_integer, check_number
+from zwidgets.geometry import Disc, check_disc
+from zwidgets.symmetry.axis import Axis
+from zwidgets.symmetry.photographs.lines import ANGLE_STEP, Line, polish, propose, propose_near
+from zwidgets.symmetry.photographs.patches import PIXELS_PER_NODE, Patches, describe
+from zwidgets.symmetry.photographs.thumbnail import check_photo
+
+MAX_COUNT = 100
+
+_NODES = 96  # along the side of a square with the photograph's area
+_RADII = _NODES * np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])
+_LEEWAY = math.radians(15)  # about the vertical, or about a given angle
+
+# Photographers tend to stand their subject upright and near the middle.
+_UPRIGHT_BONUS = 0.5
+_UPRIGHT_WIDTH = math.radians(15)
+_OFF_CENTRE_COST = 0.6
+
+_SAME_ANGLE = math.radians(16)
+_SAME_OFFSET = 3.5  # nodes
+_SAME_PLACE = 0.5  # radii
+
+_SNAP_RADIUS = 18  # nodes
+_SNAP_REACH = 0.3  # radii
+_SNAP_SAMPLES = 2  # of the photograph, at least, along each side of a thumbnail's pixel
+
+
+def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> list[Axis]:
+    """Find mirror axes in a cluttered photograph, with no hint of place, size or angle.
+
+    Small discs all over the picture are described by the Zernike moments of their edges. Each pair
+    votes for the line between them, as far as one is the other's mirror image. Upright and central
+    axes are mildly favoured.
+
+    Parameters
+    ----------
+    photo
+        (rows, columns), or (rows, columns, channels) for grey or RGB with or without alpha. Any
+        real type and range, at least 8 pixels a side. NaN means missing.
+    count
+        The most axes to return, up to 100. It does not change the first ones.
+    upright
+        Search only within 15 degrees of the vertical.
+
+    Returns
+    -------
+    list of Axis
+        Best first. Each line passes through the centre of its disc, which roughly covers the
+        symmetric region and may reach past the picture. Scores rank the axes of one photograph;
+        they do not say that it holds anything symmetric. A blank picture gives an empty list.
+
+    Examples
+    --------
+    >>> photo = np.random.default_rng(0).random((30, 40)).repeat(4, 0).repeat(4, 1)
+    >>> photo[20:100, 100:140] = photo[20:100, 60:100][:, ::-1]
+    >>> best = find_axes(photo)[0]
+    >>> round(math.degrees(best.angle)), round(best.disc.center[1] + 0.5)
+    (90, 100)
+    """
+    pixels = check_photo(photo)
+    count = check_integer(count, "count", 1, MAX_COUNT)
+    if not isinstance(upright, bool | np.bool_):
+        raise TypeError(f"upright must be True or False, got {upright!r}")
+
+    sides = np.array(pixels.shape[:2])
+    pitch = math.sqrt(sides.prod()) / _NODES
+    shape = np.rint(sides / pitch).astype(int)
+    corner = (sides - 1 - (shape - 1) * pitch) / 2
+    patches = describe(pixels, tuple(corner), pitch, tuple(shape))
+    angles, limits = _angles(math.pi / 2 if upright else None)
+    proposals = propose(patches, angles, _RADII)
+    proposals[:, 0] *= _prior(proposals, shape)
+
+    axes: list[Axis] = []
+    taken = np.empty((0, 5))
+    while len(proposals) and len(axes) < count:
+        best = proposals[proposals[:, 0].argmax()].copy()
+        score, angle, row, column, radius = best
+        proposals = proposals[~_repeats(proposals, best)]
+        best[1:4] = line = polish(patches, (angle, row, column), radius, limits)
+        if not _repeats(taken, best).any():
+            taken = np.vstack([taken, best])
+            axes.append(_axis(line, corner, pitch, radius * pitch, score))
+    return axes
+
+
+def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
+    """Move a disc sideways onto the nearest good mirror axis, fast enough to follow a drag.
+
+    Parameters
+    ----------
+    photo
+        As for `find_axes`. Only the pixels near the disc are read.
+    disc
+        It keeps its radius, and moves by up to about 0.3 of it.
+    angle
+        Radians. If given, the axis stays within 15 degrees of it.
+
+    Returns
+    -------
+    Axis
+        Where no axis is near, as on a blank, the disc comes back unmoved with a score of 0.
+
+    Examples
+    --------
+    >>> photo = np.random.default_rng(0).random((30, 40)).repeat(4, 0).repeat(4, 1)
+    >>> photo[20:100, 100:140] = photo[20:100, 60:100][:, ::-1]
+    >>> axis = snap_axis(photo, Disc((60, 92), 40))
+    >>> round(math.degrees(axis.angle)), round(axis.disc.center[1] + 0.5)
+    (90, 100)
+    """
+    pixels = check_photo(photo)
+    disc = check_disc(disc, pixels.shape[:2])
+    if angle is not None:
+        angle = check_number(angle, "angle") % math.pi
+
+    pitch = disc.radius / _SNAP_RADIUS
+    middle = round(_SNAP_RADIUS * (1 + _SNAP_REACH))
+    corner = np.array(disc.center) - middle * pitch
+    patches = _describe_nearby(pixels, corner, pitch, 2 * middle + 1)
+    angles, limits = _angles(angle)
+    score, turn, offset = propose_near(patches, angles, _SNAP_RADIUS, _SNAP_REACH * _SNAP_RADIUS)
+    if score == 0:
+        return Axis(math.pi / 2 if angle is None else _wrap(angle), disc, 0.0)
+    line = turn, middle - offset * math.cos(turn), middle - offset * math.sin(turn)
+    axis = _axis(polish(patches, line, _SNAP_RADIUS, limits), corner, pitch, disc.radius, score)
+    # The centre must stay on the picture, or the disc could not be dragged back.
+    is_inside = all(
+        -0.5 <= c <= n - 0.5 for c, n in zip(axis.disc.center, pixels.shape, strict=False)
+    )
+    return axis if is_inside else Axis(axis.angle, disc, 0.0)
+
+
+def _describe_nearby(pixels: NDArray[Any], corner: Floats, pitch: float, size: int) -> Patches:
+    """Describe a square lattice from a bounded number of pixels, however large it is."""
+    stride = max(1, int(pitch / (PIXELS_PER_NODE * _SNAP_SAMPLES)))
+    first = np.maximum(corner - pitch - 1, 0).astype(int)
+    stop = (corner + size * pitch + 2).astype(int)
+    crop = pixels[first[0] : stop[0] : stride, first[1] : stop[1] : stride]
+    return describe(crop, tuple((corner - first) / stride), pitch / stride, (size, size))
+
+
+def _angles(near: float | None) -> tuple[Floats, tuple[float, float]]:
+    """The angles to try, and the limits within which they may be polished."""
+    if near is None:
+        return ANGLE_STEP * np.arange(math.pi / ANGLE_STEP - 0.5), (-math.inf, math.inf)
+    steps = round(_LEEWAY / ANGLE_STEP)
+    return near + ANGLE_STEP * np.arange(-steps, steps + 1), (near - _LEEWAY, near + _LEEWAY)
+
+
+def _prior(proposals: Floats, shape: NDArray[Any]) -> Floats:
+    tilt = (proposals[:, 1] - math.pi / 2) / _UPRIGHT_WIDTH
+    off_centre = (((2 * proposals[:, 2:4] + 1) / shape - 1) ** 2).sum(axis=1)  # 1 at a side
+    return (1 + _UPRIGHT_BONUS * np.exp(-tilt * tilt / 2)) * np.exp(-_OFF_CENTRE_COST * off_centre)
+
+
+def _repeats(proposals: Floats, chosen: Floats) -> Booleans:
+    """Which proposals are nearly the same part of the same line as `chosen`."""
+    _, angle, row, column, radius = chosen
+    down, right = proposals[:, 2] - row, proposals[:, 3] - column
+    return (
+        (np.abs(np.sin(proposals[:, 1] - angle)) < math.sin(_SAME_ANGLE))
+        & (np.abs(down * math.cos(angle) + right * math.sin(angle)) < _SAME_OFFSET)
+        & (down * down + right * right < (_SAME_PLACE * radius) ** 2)
+    )
+
+
+def _axis(line: Line, corner: Floats, pitch: float, radius: float, score: float) -> Axis:
+    angle, row, column = line
+    center = corner[0] + row * pitch, corner[1] + column * pitch
+    return Axis(_wrap(angle), Disc(center, radius), float(score))
+
+
+def _wrap(angle: float) -> float:
+    return float(angle % math.pi % math.pi)  # a tiny negative angle first rounds to pi itself
