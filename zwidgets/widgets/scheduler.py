@@ -1,0 +1,147 @@
+"""Work runs beside the kernel's thread, so controls stay alive, and the latest request wins."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from numba.core import event
+
+Job = Callable[[], None]
+
+PATIENCE = 0.3  # seconds before a job is called slow
+WORKING = "Working…"
+COMPILING = "Compiling numerical kernels for this computer. They are kept, so this happens once."
+
+
+class _Compilations(event.Listener):
+    """Counts the functions that Numba is compiling. Loading from its cache does not count."""
+
+    running = 0
+
+    def on_start(self, _: event.Event) -> None:
+        self.running += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.running = max(0, self.running - 1)
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
+
+
+class Scheduler:
+    """Runs jobs one at a time, on a thread that lives only while there is work.
+
+    A running job is never cancelled: during a drag, cancelling would draw nothing at all.
+
+    Parameters
+    ----------
+    on_busy
+        Receives what a slow job is doing, and "" when it ends.
+    on_error
+        Receives what a job raised.
+    """
+
+    def __init__(
+        self, on_busy: Callable[[str], None], on_error: Callable[[Exception], None]
+    ) -> None:
+        self._on_busy, self._on_error = on_busy, on_error
+        self._changed = threading.Condition()
+        self._latest: Job | None = None
+        self._chores: deque[Job] = deque()
+        self._worker: threading.Thread | None = None
+        self._waiters = 0
+        self._closed = False
+
+    def submit(self, job: Job) -> None:
+        """Run `job` next, in place of any submitted job that has not started."""
+        with self._changed:
+            self._latest = job
+            self._wake()
+
+    def enqueue(self, chore: Job) -> None:
+        """Run `chore` after the submitted job. Chores keep their order, and none is dropped."""
+        with self._changed:
+            self._chores.append(chore)
+            self._wake()
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether a job is waiting to take the running one's place."""
+        return self._latest is not None
+
+    def stays_latest(self, seconds: float) -> bool:
+        """For a job with more to do: whether `seconds` pass without another being submitted."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._latest or self._closed or self._chores or self._waiters, seconds
+            )
+            return self._latest is None and not self._closed
+
+    def wait(self) -> None:
+        """Block until all work is done. Inside a job, return at once."""
+        with self._changed:
+            if threading.current_thread() is self._worker:
+                return
+            self._waiters += 1
+            self._changed.notify_all()
+            try:
+                self._changed.wait_for(lambda: self._worker is None)
+            finally:
+                self._waiters -= 1
+
+    def close(self) -> None:
+        """Drop what has not started. The thread ends with its current job."""
+        with self._changed:
+            self._closed = True
+            self._wake()
+
+    def _wake(self) -> None:
+        if self._closed:
+            self._latest = None
+            self._chores.clear()
+        elif self._worker is None:
+            self._worker = threading.Thread(target=self._serve, name="zwidgets-explorer")
+            self._worker.start()
+        self._changed.notify_all()
+
+    def _serve(self) -> None:
+        while job := self._take():
+            done = threading.Event()
+            watcher = threading.Thread(target=self._watch, args=(done,), name="zwidgets-explorer")
+            watcher.start()
+            try:
+                job()
+            except Exception as error:
+                self._on_error(error)
+            finally:
+                done.set()
+                watcher.join()
+
+    def _take(self) -> Job | None:
+        with self._changed:
+            job, self._latest = self._latest, None
+            if job is None and self._chores:
+                job = self._chores.popleft()
+            if job is None:
+                self._worker = None
+                self._changed.notify_all()
+            return job
+
+    def _watch(self, done: threading.Event) -> None:
+        doing = ""
+        while not done.wait(PATIENCE):
+            # Between two compilations the message stays, or it would flicker.
+            doing = COMPILING if _compilations.running else doing or WORKING
+            self._on_busy(doing)
+        if doing:
+            self._on_busy("")
+
+
+def plain_words(error: Exception) -> str:
+    """What to say in the page about `error`."""
+    if isinstance(error, ValueError | TypeError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Try a lower order or a smaller picture."
+    return f"Something went wrong ({type(error).__name__}: {error}). Try other settings."

@@ -1,0 +1,129 @@
+// The canvas: readings, panels and a status line, all redrawn from one message.
+
+// Events go one at a time. While one is on its way, later ones of the same drag merge.
+class Outbox {
+  constructor(model, onAnswer) {
+    Object.assign(this, { model, view: Math.random(), waiting: [], sent: null });
+    model.on("msg:custom", ({ view, text }) => {
+      if (view !== this.view) return;
+      if (this.sent?.kind === "hover") onAnswer(this.sent.panel, text);
+      this.next();
+    });
+  }
+
+  post(event) {
+    const last = this.waiting.at(-1);
+    if (last && !last.done && last.kind === event.kind && last.panel === event.panel) {
+      if (event.points) event.points = [...last.points, ...event.points.slice(1)];
+      this.waiting.pop();
+    }
+    this.waiting.push(event);
+    if (!this.sent) this.next();
+  }
+
+  next() {
+    clearTimeout(this.timer);
+    this.sent = this.waiting.shift();
+    if (!this.sent) return;
+    this.model.send({ ...this.sent, view: this.view });
+    this.timer = setTimeout(() => this.next(), 5000); // an answer is lost if the link drops
+  }
+}
+
+function isDark(element) {
+  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
+  return Number(red) + Number(green) + Number(blue) > 384; // light text
+}
+
+// ipywidgets draws a label beside a slider or a row of buttons, but does not tie it to them.
+function nameControls(explorer) {
+  for (const control of explorer?.querySelectorAll(".widget-inline-hbox") ?? []) {
+    const name = control.querySelector(".widget-label")?.textContent;
+    if (!name) continue;
+    control.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
+    control.querySelector(".widget-readout")?.setAttribute("aria-label", `${name} value`);
+  }
+}
+
+function render({ model, el }) {
+  const root = html("div", "zw-canvas", el);
+  const summary = html("div", "zw-summary", root);
+  const readings = html("dl", "zw-readings", summary);
+  const remark = html("div", "zw-remark", summary);
+  const error = Object.assign(html("div", "zw-error", root), { role: "alert" });
+  const grid = html("div", "zw-panels", root);
+  const busy = Object.assign(html("div", "zw-busy", root), { role: "status" });
+  const views = new Map();
+  const outbox = new Outbox(model, (name, text) => views.get(name)?.answer(text));
+  let dark = false;
+
+  function showStatus() {
+    const waiting = model.get("header").serial || model.get("error") ? "" : "Starting…";
+    setText(busy, model.get("busy") || waiting);
+    setText(error, model.get("error"));
+    root.ariaBusy = Boolean(busy.textContent || model.get("header").unfinished);
+  }
+
+  function showReadings(pairs) {
+    while (readings.children.length > pairs.length) readings.lastChild.remove();
+    pairs.forEach((texts, index) => {
+      const entry = readings.children[index] ?? html("div", "zw-reading", readings);
+      ["dt", "dd"].forEach((tag, i) => setText(entry.children[i] ?? html(tag, "", entry), texts[i]));
+    });
+  }
+
+  function showFrame() {
+    const header = model.get("header");
+    const names = header.panels ?? [];
+    for (const [name, view] of views) {
+      if (names.includes(name) && view.kind === model.get(`panel_${name}`).kind) continue;
+      view.remove();
+      views.delete(name);
+    }
+    names.forEach((name, index) => {
+      const settings = model.get(`panel_${name}`);
+      if (!views.has(name)) {
+        views.set(name, new PanelView(name, settings.kind, (event) => outbox.post(event)));
+      }
+      const view = views.get(name);
+      if (grid.children[index] !== view.root) grid.insertBefore(view.root, grid.children[index]);
+      view.root.classList.toggle("zw-stale", header.stale.includes(name));
+      view.update(settings, model.get(`data_${name}`), { palettes: model.get("palettes"), dark });
+    });
+    showReadings(header.readings ?? []);
+    setText(remark, header.remark ?? "");
+    root.dataset.frame = header.serial ?? 0;
+    showStatus();
+  }
+
+  function adapt() {
+    nameControls(el.closest(".zw"));
+    if (dark === isDark(root)) return;
+    dark = !dark;
+    root.classList.toggle("zw-dark", dark);
+    showFrame();
+  }
+
+  const themes = new MutationObserver(adapt);
+  themes.observe(document.body, { attributes: true });
+  const sizes = new ResizeObserver(adapt);
+  sizes.observe(root);
+  // Folded controls may be drawn after the canvas.
+  const focused = (event) => nameControls(event.target.closest?.(".zw"));
+  document.addEventListener("focusin", focused);
+
+  model.on("change:header", showFrame);
+  model.on("change:busy", showStatus);
+  model.on("change:error", showStatus);
+  showFrame();
+  const serial = model.get("header").serial ?? null;
+  outbox.post({ kind: "ready", serial, busy: model.get("busy"), done: true });
+  return () => {
+    themes.disconnect();
+    sizes.disconnect();
+    document.removeEventListener("focusin", focused);
+    views.forEach((view) => view.remove());
+  };
+}
+
+export default { render };

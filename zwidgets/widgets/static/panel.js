@@ -1,0 +1,161 @@
+// One panel: its title, plot and marks, and the pointer and keys on it.
+
+class PanelView {
+  constructor(name, kind, post) {
+    this.kind = kind;
+    this.post = (event) => post({ done: true, ...event, panel: name });
+    this.root = Object.assign(document.createElement("figure"), { className: "zw-panel" });
+    Object.assign(this.root.dataset, { panel: name, kind });
+    const body = html("div", "zw-body", this.root);
+    this.title = html("figcaption", "zw-title", body);
+    this.stage = html("div", "zw-stage", body);
+    const footer = html("div", "zw-footer", body);
+    this.plot = new (kind === "image" ? ImagePlot : ChartPlot)(this.stage, footer);
+    const overlay = svg("svg", { class: "zw-marks", "aria-hidden": true }, this.stage);
+    this.marks = svg("g", {}, overlay);
+    this.trail = svg("path", { class: "zw-trail" }, overlay);
+    this.tip = html("div", "zw-tip", this.stage);
+    this.caption = html("div", "zw-caption", footer);
+    this.actions = html("div", "zw-actions", footer);
+
+    this.stage.onpointerdown = (event) => this.press(event);
+    this.stage.onpointermove = (event) => this.move(event);
+    this.stage.onpointerup = this.stage.onpointercancel = (event) => this.release(event);
+    this.stage.onpointerleave = () => this.hover(null);
+    this.stage.onkeydown = (event) => this.key(event);
+    this.sizes = new ResizeObserver(([{ contentRect }]) => {
+      const font = parseFloat(getComputedStyle(this.stage).fontSize);
+      this.size = { width: contentRect.width, height: contentRect.height, font };
+      this.draw();
+    });
+    this.sizes.observe(this.stage);
+  }
+
+  remove() {
+    this.sizes.disconnect();
+    this.root.remove();
+  }
+
+  update(settings, data, look) {
+    if (JSON.stringify(settings.actions) !== JSON.stringify(this.settings?.actions)) {
+      this.showActions(settings.actions);
+    }
+    Object.assign(this, { settings, data, look });
+    const ring = settings.marks.some((mark) => mark.kind === "Ring" && mark.drag);
+    const keys = ring ? ". Arrow keys move the disc, plus and minus resize it." : "";
+    this.picks = settings.tool === "pick" || settings.tool === "scrub";
+    this.stage.tabIndex = ring || this.picks ? 0 : -1;
+    this.stage.role = this.stage.tabIndex ? "img" : "application";
+    this.stage.ariaLabel = settings.title + keys;
+    this.stage.dataset.tool = settings.tool ?? (settings.marks.some((m) => m.drag) ? "drag" : "");
+    this.root.dataset.tall = Boolean(settings.tall);
+    this.root.dataset.palette = settings.palette ?? "";
+    this.root.dataset.wide = settings.span > 4 && (this.kind === "chart" || settings.aspect > 1.5);
+    this.root.style.cssText = `--span: ${settings.span}; --aspect: ${settings.aspect ?? 1}`;
+    setText(this.title, settings.title);
+    setText(this.caption, settings.caption);
+    if (!this.drag) {
+      this.held = null;
+      this.trail.removeAttribute("d");
+    }
+    this.draw();
+    if (this.hovered && !this.drag) this.hover(this.hovered);
+  }
+
+  // Buttons are reused, so that the one with the keyboard's focus keeps it.
+  showActions(actions) {
+    while (this.actions.children.length > actions.length) this.actions.lastChild.remove();
+    actions.forEach(([action, label], index) => {
+      const button = this.actions.children[index] ?? html("button", "zw-button", this.actions);
+      button.textContent = label;
+      button.onclick = () => this.post({ kind: "action", action });
+    });
+  }
+
+  draw() {
+    if (!this.size?.width || !this.settings) return;
+    this.scale = this.plot.draw(this.settings, this.data, { ...this.size, ...this.look });
+    // The mark in hand follows the pointer at once, however long the kernel takes.
+    const inHand = (mark) => mark.drag && mark.kind === this.held?.kind;
+    const marks = this.settings.marks.map((mark) => (inHand(mark) ? this.held : mark));
+    const key = JSON.stringify([marks, this.scale.x(1), this.scale.y(1), this.size]);
+    if (key !== this.marksKey) drawMarks(marks, this.marks, this.scale);
+    this.marksKey = key;
+  }
+
+  pointOf(event) {
+    const box = this.stage.getBoundingClientRect();
+    return this.scale.point(event.clientX - box.left, event.clientY - box.top);
+  }
+
+  hover(point) {
+    this.hovered = point;
+    if (point) this.post({ kind: "hover", ...point, done: false });
+    else this.tip.textContent = "";
+  }
+
+  answer(text) {
+    if (this.hovered) setText(this.tip, text);
+  }
+
+  press(event) {
+    if (event.button || this.drag || !this.scale) return;
+    const group = event.target.closest("[data-mark]");
+    if (group?.dataset.action) return this.post({ kind: "action", action: group.dataset.action });
+    const { grip } = event.target.dataset;
+    const { tool, marks } = this.settings;
+    const from = this.pointOf(event);
+    if (!grip && tool === "pick") return this.post({ kind: "pick", ...from });
+    if (!grip && !tool) return this.hover(from);
+    const mark = grip && marks[group.dataset.mark];
+    this.drag = { id: event.pointerId, grip, mark, from, points: [] };
+    this.hover(null);
+    if (event.isTrusted) this.stage.setPointerCapture(event.pointerId);
+    if (!grip) this.pull(from, false);
+  }
+
+  move(event) {
+    if (!this.scale) return;
+    if (!this.drag) this.hover(this.pointOf(event));
+    else if (event.pointerId === this.drag.id) this.pull(this.pointOf(event), false);
+  }
+
+  release(event) {
+    if (event.pointerId !== this.drag?.id) return;
+    if (this.drag.last) this.pull(this.drag.last, true);
+    this.drag = null;
+  }
+
+  pull(to, done) {
+    const { grip, mark, from, points, last } = this.drag;
+    this.drag.last = to;
+    if (grip) {
+      this.held = pulled(mark, grip, from, to);
+      this.post({ ...this.held, kind: mark.kind.toLowerCase(), grip, done });
+      this.draw();
+    } else if (this.settings.tool === "paint") {
+      const { x, y } = this.scale;
+      points.push([x(to.x), y(to.y)]);
+      this.trail.setAttribute("d", pathThrough([points[0], ...points]));
+      this.trail.setAttribute("stroke-width", 2 * (x(this.settings.brush) - x(0)));
+      this.post({ kind: "paint", points: [last ?? to, to].map((p) => [p.x, p.y]), done });
+    } else {
+      this.post({ kind: "pick", ...to, done });
+    }
+  }
+
+  key(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const ring = this.held ?? this.settings.marks.find((m) => m.kind === "Ring" && m.drag);
+    const moved = ring?.kind === "Ring" && nudged(ring, event);
+    if (moved) {
+      this.held = moved;
+      this.post({ ...moved, kind: "ring", done: false });
+      this.draw();
+    } else if (this.picks && event.key.startsWith("Arrow")) {
+      this.post({ kind: "key", key: event.key });
+    } else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}

@@ -1,0 +1,83 @@
+// Sends files to the kernel piece by piece, each after the last was accepted.
+
+const PIECE_BYTES = 2 ** 21;
+
+function render({ model, el }) {
+  const add = (tag, fields) => el.appendChild(Object.assign(document.createElement(tag), fields));
+  const input = add("input", { type: "file", hidden: true, multiple: model.get("multiple") });
+  const button = add("button", {
+    className: "zw-button",
+    textContent: model.get("label"),
+    title: "Open a picture of your own, or drop it on the page",
+  });
+  const note = add("span", { className: "zw-note", role: "status" });
+  const error = add("div", { className: "zw-error", role: "alert" });
+  const awaited = new Map();
+  const listening = new AbortController();
+  let progress = "";
+  let queue = Promise.resolve();
+
+  function show() {
+    note.textContent = progress || model.get("busy") || model.get("note");
+    error.textContent = model.get("error");
+  }
+
+  function post(piece, buffers) {
+    const token = Math.random();
+    model.send({ ...piece, token }, undefined, buffers);
+    return new Promise((resolve) => awaited.set(token, resolve));
+  }
+
+  async function upload(file) {
+    const { name, size } = file;
+    if (size > model.get("limit")) return post({ name, size, offset: 0 }, []); // to be refused
+    for (let offset = 0; offset === 0 || offset < size; offset += PIECE_BYTES) {
+      progress = `Uploading ${name}: ${Math.round((100 * offset) / (size || 1))}%`;
+      show();
+      const bytes = await file.slice(offset, offset + PIECE_BYTES).arrayBuffer();
+      if (!(await post({ name, size, offset }, size ? [bytes] : []))) return;
+    }
+  }
+
+  function take(files) {
+    for (const file of [...files].slice(0, model.get("multiple") ? undefined : 1)) {
+      queue = queue.then(async () => {
+        const sent = await upload(file).then(() => true, () => false);
+        progress = "";
+        show();
+        if (!sent) error.textContent = `${file.name} could not be opened. Is it a folder?`;
+      });
+    }
+  }
+
+  function dragged(event) {
+    const zone = el.closest(".zw-drop");
+    if (!zone || !event.dataTransfer?.types.includes("Files")) return;
+    const inside = event.target.closest?.(".zw-drop") === zone;
+    zone.classList.toggle("zw-dropping", inside && event.type === "dragover");
+    if (!inside) return;
+    event.preventDefault();
+    event.stopPropagation(); // or JupyterLab would attach the file to the notebook
+    if (event.type === "drop") take(event.dataTransfer.files);
+  }
+
+  function answered({ token, accepted }) {
+    awaited.get(token)?.(accepted);
+    awaited.delete(token);
+  }
+
+  button.onclick = () => input.click();
+  input.onchange = () => {
+    take(input.files);
+    input.value = ""; // so that the same file can be chosen again
+  };
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, dragged, { capture: true, signal: listening.signal });
+  }
+  model.on("msg:custom", answered);
+  for (const name of ["note", "busy", "error"]) model.on(`change:${name}`, show);
+  show();
+  return () => listening.abort();
+}
+
+export default { render };
