@@ -1,6 +1,6 @@
 """The objects of a label image as runs of pixels, which cost in proportion to their outlines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,31 @@ class Regions:
         runs = self.runs[starts[0] : starts[-1]]
         starts = as_input(starts - starts[0], np.intp)
         return Regions(self.shape, self.labels[part], runs, starts, self.boxes[part])
+
+    def chosen(self, kept: NDArray[np.bool_]) -> "Regions":
+        """The objects where `kept` is True."""
+        counts = np.diff(self.starts)
+        arrays = (
+            self.runs[np.repeat(kept, counts)],
+            np.r_[0, counts[kept].cumsum()],
+            self.boxes[kept],
+        )
+        return Regions(self.shape, self.labels[kept], *(as_input(a, np.intp) for a in arrays))
+
+    def renumbered(self) -> "Regions":
+        return replace(self, labels=np.arange(1, len(self) + 1))
+
+    def painted(self) -> NDArray[np.int32]:
+        """A label image, summed up from the steps at the ends of the runs."""
+        dtype = np.int32 if self.labels.max(initial=0) < 2**31 else np.int64
+        steps = np.zeros(self.shape[0] * self.shape[1] + 1, dtype)
+        values, offsets = (
+            np.repeat(self.labels, np.diff(self.starts)),
+            self.runs[:, 0] * self.shape[1],
+        )
+        steps[offsets + self.runs[:, 1]] = values
+        steps[offsets + self.runs[:, 2]] -= values
+        return np.cumsum(steps, out=steps)[:-1].reshape(self.shape)
 
     def groups(self, order: int) -> list[slice]:
         """Pieces of work for threads. They depend on the objects alone."""

@@ -91,43 +91,98 @@ def _share_beyond(distance: float, wide: float, narrow: float) -> float:
     return 2 * distance / wide
 
 
-@kernel
-def compare_sides(runs: Integers, starts: Integers, boxes: Integers, lines: Floats) -> Floats:
-    """(objects, 4): left minus right area, mirror overlap, length and width, in pixels.
+@subroutine
+def _frame(row: float, column: float, line: Floats, cosine: float, sine: float) -> Point:
+    """A point's distance along a directed line, and to its left."""
+    x, y = column - line[1], line[0] - row
+    return x * cosine + y * sine, y * cosine - x * sine
 
-    `lines` is (objects, 3): row and column of a point on the axis, and its direction in radians.
-    Areas are exact for square pixels. Lengths run between pixel centres, plus one pixel.
+
+@kernel
+def area_excess(runs: Integers, starts: Integers, lines: Floats) -> Floats:
+    """The area to the left of each line less that to its right, exact for square pixels.
+
+    `lines` is (objects, 3): row and column of a point, and the direction in radians.
     """
-    out = np.empty((len(lines), 4))
+    out = np.zeros(len(lines))
     for index in range(len(lines)):
-        top, left = boxes[index, 0], boxes[index, 1]
-        height, width = boxes[index, 2] - top, boxes[index, 3] - left
-        row, column = lines[index, 0] - top, lines[index, 1] - left
-        cosine, sine = math.cos(lines[index, 2]), math.sin(lines[index, 2])
-        inside = np.zeros((height, width), np.uint8)
+        line = lines[index]
+        cosine, sine = math.cos(line[2]), math.sin(line[2])
         for run in range(starts[index], starts[index + 1]):
-            for j in range(runs[run, 1] - left, runs[run, 2] - left):
-                inside[runs[run, 0] - top, j] = 1
-        excess, area, shared = 0.0, 0, 0
-        back = right = math.inf
-        front = leftmost = -math.inf
-        for run in range(starts[index], starts[index + 1]):
-            i, first, count = runs[run, 0] - top, runs[run, 1] - left, runs[run, 2] - runs[run, 1]
-            along = (first - column) * cosine + (row - i) * sine
-            across = (row - i) * cosine - (first - column) * sine
-            along_end, across_end = along + (count - 1) * cosine, across - (count - 1) * sine
-            back, front = min(back, min(along, along_end)), max(front, max(along, along_end))
-            right = min(right, min(across, across_end))
-            leftmost = max(leftmost, max(across, across_end))
+            count, middle = runs[run, 2] - runs[run, 1], (runs[run, 1] + runs[run, 2] - 1) / 2
+            across = _frame(float(runs[run, 0]), middle, line, cosine, sine)[1]
             a, b = count * abs(sine), abs(cosine)
-            excess += count * _share_beyond((across + across_end) / 2, max(a, b), min(a, b))
+            out[index] += count * _share_beyond(across, max(a, b), min(a, b))
+    return out
+
+
+@kernel
+def extents(runs: Integers, starts: Integers, lines: Floats) -> Floats:
+    """(objects, 2, 2): the least and greatest pixel centre along each line, then to its left."""
+    out = np.empty((len(lines), 2, 2))
+    for index in range(len(lines)):
+        line = lines[index]
+        cosine, sine = math.cos(line[2]), math.sin(line[2])
+        back = right = math.inf
+        front = left = -math.inf
+        for run in range(starts[index], starts[index + 1]):
+            for end in range(2):
+                column = float(runs[run, 1 + end] - end)
+                along, across = _frame(float(runs[run, 0]), column, line, cosine, sine)
+                back, front = min(back, along), max(front, along)
+                right, left = min(right, across), max(left, across)
+        out[index, 0, 0], out[index, 0, 1] = back, front
+        out[index, 1, 0], out[index, 1, 1] = right, left
+    return out
+
+
+@kernel
+def end_caps(runs: Integers, starts: Integers, lines: Floats, cuts: Floats) -> Floats:
+    """(objects, 2, 3): sums of w, w * left and w * left^2 over the pixels of each end.
+
+    The weight w is a pixel's distance behind cuts[:, 0], or ahead of cuts[:, 1], along the line.
+    """
+    out = np.zeros((len(lines), 2, 3))
+    for index in range(len(lines)):
+        line, back, front = lines[index], cuts[index, 0], cuts[index, 1]
+        cosine, sine = math.cos(line[2]), math.sin(line[2])
+        for run in range(starts[index], starts[index + 1]):
+            first, left = _frame(float(runs[run, 0]), float(runs[run, 1]), line, cosine, sine)
+            count = runs[run, 2] - runs[run, 1]
+            last = first + (count - 1) * cosine
+            if back < min(first, last) and max(first, last) < front:
+                continue
+            for step in range(count):
+                along, across = first + step * cosine, left - step * sine
+                for end in range(2):
+                    weight = along - front if end else back - along
+                    if weight > 0:
+                        out[index, end, 0] += weight
+                        out[index, end, 1] += weight * across
+                        out[index, end, 2] += weight * across * across
+    return out
+
+
+@kernel
+def mirror_overlap(runs: Integers, starts: Integers, boxes: Integers, lines: Floats) -> Floats:
+    """Intersection over union of each object and its mirror image, to the nearest pixel."""
+    out = np.empty(len(lines))
+    for index in range(len(lines)):
+        top, left, line = boxes[index, 0], boxes[index, 1], lines[index]
+        height, width = boxes[index, 2] - top, boxes[index, 3] - left
+        cosine, sine = math.cos(line[2]), math.sin(line[2])
+        inside, area, shared = np.zeros((height, width), np.uint8), 0, 0
+        for run in range(starts[index], starts[index + 1]):
+            pixels = inside[runs[run, 0] - top]
+            pixels[runs[run, 1] - left : runs[run, 2] - left] = 1
+        for run in range(starts[index], starts[index + 1]):
+            row, first, count = runs[run, 0], runs[run, 1], runs[run, 2] - runs[run, 1]
+            twice = 2 * _frame(float(row), float(first), line, cosine, sine)[1]
+            down, across = row - top + 0.5 + twice * cosine, first - left + 0.5 + twice * sine
             area += count
             for step in range(count):
-                twice = 2 * (across - step * sine)
-                mirror_row = math.floor(i + twice * cosine + 0.5)
-                mirror_column = math.floor(first + step + twice * sine + 0.5)
-                if 0 <= mirror_row < height and 0 <= mirror_column < width:
-                    shared += inside[mirror_row, mirror_column]
-        out[index, 0], out[index, 1] = excess, shared / (2 * area - shared)
-        out[index, 2], out[index, 3] = front - back + 1, leftmost - right + 1
+                i, j = down - step * 2 * sine * cosine, across + step * (1 - 2 * sine * sine)
+                if 0 <= i < height and 0 <= j < width:
+                    shared += inside[int(i), int(j)]
+        out[index] = shared / (2 * area - shared)
     return out

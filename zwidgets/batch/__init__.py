@@ -1,0 +1,22 @@
+"""Tables with a row per object, from label images and from many files."""
+
+from zwidgets.batch.editing import rebuild, with_axis, with_runner_up
+from zwidgets.batch.files import measure_files
+from zwidgets.batch.landmarks import read_landmarks
+from zwidgets.batch.regions import measure_regions
+from zwidgets.batch.specimens import read_specimen, segment_objects
+from zwidgets.batch.tables import encode_table, read_table, write_table
+
+__all__ = [
+    "encode_table",
+    "measure_files",
+    "measure_regions",
+    "read_landmarks",
+    "read_specimen",
+    "read_table",
+    "rebuild",
+    "segment_objects",
+    "with_axis",
+    "with_runner_up",
+    "write_table",
+]

@@ -1,0 +1,159 @@
+"""Which files to measure, and the mask and landmarks that go with each."""
+
+import glob
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+
+from zwidgets.batch.landmarks import Landmark, Landmarks, landmarks_by_file
+from zwidgets.io import READ_SUFFIXES
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file as it was named. Paths are relative to `folder`, which a remote worker is not in."""
+
+    folder: Path
+    file: Path
+    mask: Path | None = None
+    marks: list[Landmark] | None = None
+    problem: str = ""
+
+    @property
+    def name(self) -> str:
+        return printable(self.file)
+
+
+def printable(text: object) -> str:
+    """A file's name need not be valid Unicode, but a table must be."""
+    return str(text).encode(errors="backslashreplace").decode()
+
+
+def identity(path: PathLike) -> str:
+    """The same for two spellings of one path. Links are not followed, so they count apart."""
+    return printable(os.path.abspath(path))  # noqa: PTH100
+
+
+def find_inputs(paths: Paths, masks: Paths | None, landmarks: Landmarks | None) -> list[Input]:
+    """Each file once, in the order given, with folders and patterns sorted as people count."""
+    folder = Path.cwd()
+    found: dict[str, Input] = {}
+    for path in _listed(paths, "paths"):
+        files = _expand(path)
+        hint = "; a pattern with ** reaches into subfolders" if path.is_dir() else ""
+        problem = "" if files else f"no picture files match {path}{hint}"
+        for file in files or [path]:
+            found.setdefault(identity(file), Input(folder, file, problem=problem))
+    inputs = list(found.values())
+    if masks is not None:
+        inputs = _with_masks(inputs, masks)
+    return inputs if landmarks is None else _with_landmarks(inputs, landmarks)
+
+
+def _listed(paths: Paths, name: str) -> list[Path]:
+    many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
+    items = list(paths) if many else [paths]  # type: ignore[arg-type]
+    if not items:
+        raise ValueError(f"{name} is empty; name files, folders or patterns")
+    for item in items:
+        if not isinstance(item, str | os.PathLike):
+            raise TypeError(
+                f"{name} must be files, folders or patterns, got {type(item).__name__}; "
+                "measure arrays with measure_regions"
+            )
+    return [Path(item).expanduser() for item in items]  # type: ignore[arg-type]
+
+
+def _expand(path: Path) -> list[Path]:
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        pattern = os.path.join(glob.escape(str(path)), "*")  # noqa: PTH118
+    elif os.path.lexists(path) or not re.search(r"[*?[]", str(path)):
+        return [path]
+    else:
+        pattern = str(path)
+    # Unlike Path.glob, this takes absolute patterns and leaves hidden files out.
+    files = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
+    pictures = (f for f in files if f.suffix.lower() in READ_SUFFIXES and not f.is_dir())
+    return sorted(pictures, key=_counting_order)
+
+
+def _counting_order(path: Path) -> list[str | int]:
+    parts = re.split(r"(\d+)", str(path))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _with_masks(inputs: list[Input], masks: Paths) -> list[Input]:
+    if not isinstance(masks, str | os.PathLike):
+        listed = _listed(masks, "masks")
+        if len(listed) != len(inputs):
+            raise ValueError(f"masks lists {len(listed)} files for {len(inputs)} pictures")
+        return [replace(item, mask=mask) for item, mask in zip(inputs, listed, strict=True)]
+    path = Path(masks).expanduser()
+    if "{stem}" in str(path):
+        paired = [
+            replace(item, mask=item.file.parent / str(path).replace("{stem}", item.file.stem))
+            for item in inputs
+        ]
+    elif path.is_dir():
+        paired = _from_folder(inputs, path)
+    elif path.is_file():
+        paired = [replace(item, mask=path) for item in inputs]
+    else:
+        raise FileNotFoundError(f"masks must be a folder, a file or hold {{stem}}, got {masks}")
+    # Masks that lie among the pictures are not pictures.
+    taken = {identity(item.mask) for item in paired if item.mask and item.mask != item.file}
+    return [item for item in paired if identity(item.file) not in taken]
+
+
+def _from_folder(inputs: list[Input], folder: Path) -> list[Input]:
+    by_stem: dict[str, list[Path]] = {}
+    for mask in _expand(folder):
+        by_stem.setdefault(mask.stem, []).append(mask)
+    folders = Counter(stem for stem, _ in {(item.file.stem, item.file.parent) for item in inputs})
+    paired = []
+    for item in inputs:
+        own = identity(item.file)
+        matches = [mask for mask in by_stem.get(item.file.stem, []) if identity(mask) != own]
+        problem = ""
+        if len(matches) != 1:
+            problem = f"{folder} has {len(matches) or 'no'} masks named {item.file.stem}"
+        elif folders[item.file.stem] > 1:
+            problem = f"pictures in several folders are named {item.file.stem}; use a mask pattern"
+        match = None if problem else matches[0]
+        paired.append(replace(item, mask=match, problem=item.problem or problem))
+    return paired
+
+
+def _with_landmarks(inputs: list[Input], landmarks: Landmarks) -> list[Input]:
+    """A row belongs to the file whose path ends with its name, with or without the suffix."""
+    by_file = landmarks_by_file(landmarks)
+
+    def key_of(item: Input) -> tuple[str, ...] | None:
+        *folders, name = Path(identity(item.file)).parts
+        folders[:1] = [PureWindowsPath(root).anchor for root in folders[:1]]
+        endings = (
+            (*folders[start:], last)
+            for start in range(len(folders) + 1)
+            for last in (name, item.file.stem)
+        )
+        return next((key for key in (*endings, ()) if key in by_file), None)
+
+    keys = [key_of(item) for item in inputs]
+    uses = Counter(key for key in keys if key is not None)
+    if not uses:
+        example = "/".join(next(iter(by_file), ("no file",)))
+        raise ValueError(f"landmarks names none of the pictures; it starts with {example}")
+    key, count = uses.most_common(1)[0]
+    if count > 1:
+        remedy = f"add the folder or suffix to {'/'.join(key)}" if key else "add a file column"
+        raise ValueError(f"one name in landmarks fits {count} pictures; {remedy}")
+    return [
+        replace(item, marks=[] if key is None else by_file[key])
+        for item, key in zip(inputs, keys, strict=True)
+    ]

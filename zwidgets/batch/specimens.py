@@ -1,0 +1,123 @@
+"""From a photograph or a micrograph to its objects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.checks import Booleans, Floats, check_integer, check_picture
+from zwidgets.geometry.regions import Regions, check_labels, find_regions
+from zwidgets.io import open_image, read_image
+
+Row = Mapping[str, Any] | Any  # a row of a table: a Series will do
+
+_SPECK_PIXELS = 16
+_SPECK_SHARE = 0.01  # of the largest object
+
+
+def segment_objects(
+    image: ArrayLike, *, min_area: int | None = None, largest: bool = False
+) -> NDArray[np.int32]:
+    """Label the objects that stand out from a light, dark or unevenly lit background.
+
+    Holes are filled, unless the picture has only two values and so is a mask already. Objects
+    that touch are not split.
+
+    Parameters
+    ----------
+    image
+        A grey picture. NaN means missing.
+    min_area
+        Drop objects of fewer pixels. Default: 16, or a hundredth of the largest object if more.
+    largest
+        Keep the largest object alone.
+
+    Returns
+    -------
+    ndarray
+        Labels from 1 in reading order, and 0 for the background.
+
+    Examples
+    --------
+    >>> from zwidgets import samples
+    >>> int(segment_objects(1 - samples.leaf(128)).max())
+    1
+    """
+    return find_objects(check_picture(image), check_min_area(min_area), largest).painted()
+
+
+def check_min_area(min_area: int | None) -> int | None:
+    return None if min_area is None else check_integer(min_area, "min_area", 1)
+
+
+def find_objects(picture: Floats, min_area: int | None, largest: bool) -> Regions:
+    """`segment_objects` as runs, for checked input."""
+    from zwidgets.geometry.objects import segment
+
+    foreground = segment(picture).foreground
+    if not ((picture == picture.min()) | (picture == picture.max())).all():
+        foreground = _filled(foreground)
+    regions = find_regions(foreground)
+    if min_area is None:
+        min_area = max(_SPECK_PIXELS, _SPECK_SHARE * regions.areas().max(initial=0))
+    return keep(regions, min_area, largest).renumbered()
+
+
+def keep(regions: Regions, min_area: float | None, largest: bool) -> Regions:
+    areas = regions.areas()
+    kept = areas >= (min_area or 0)
+    if largest and len(areas):
+        kept &= np.arange(len(areas)) == areas.argmax()
+    return regions.chosen(kept)
+
+
+def _filled(foreground: Booleans) -> Booleans:
+    """One labelling of the background; SciPy's own filling creeps in from the border."""
+    from scipy import ndimage
+
+    parts, count = ndimage.label(~foreground)
+    is_inside = np.ones(count + 1, bool)
+    for edge in (parts[0], parts[-1], parts[:, 0], parts[:, -1]):
+        is_inside[edge] = False
+    is_inside[0] = True
+    return is_inside[parts]
+
+
+def region_of(row: Row, regions: Regions) -> Regions:
+    """The one object that a row measured, known by its size and centre."""
+    center = row["center_row"], row["center_column"]
+    distances = np.abs(regions.centroids() - center).max(axis=1)
+    matches = np.flatnonzero((regions.areas() == row["pixels"]) & (distances < 0.51))
+    if not len(matches):
+        raise ValueError(
+            f"no object of {row['pixels']} pixels lies at row {center[0]:g}, column {center[1]:g}; "
+            "pass the labels or files that the table was measured from"
+        )
+    index = matches[np.lexsort((distances[matches], regions.labels[matches] != row["label"]))[0]]
+    return regions[index : index + 1]
+
+
+def check_measured(row: Row) -> None:
+    if getattr(row, "ndim", 1) != 1:
+        raise TypeError("row must be one row of a table, such as table.iloc[0]")
+    if isinstance(error := row.get("error"), str) and error:
+        raise ValueError(f"the row holds no measurements: {error}")
+
+
+def read_specimen(row: Row) -> tuple[Floats, NDArray[np.int32]]:
+    """Read the page behind a row of `measure_files` again, and find its objects as then.
+
+    Returns
+    -------
+    picture, labels
+        The grey picture, and labels that `with_axis` and `with_runner_up` take for any row of
+        that page. They may hold specks that the table left out, and be numbered otherwise.
+    """
+    check_measured(row)
+    picture = read_image(row["file"], page=int(row["page"]))
+    if not row["mask"]:
+        return picture, segment_objects(picture, min_area=1)
+    with open_image(row["mask"]) as masks:
+        labels = masks.labels(int(row["page"]) if len(masks) > 1 else 0)
+    return picture, find_regions(check_labels(labels)).painted()

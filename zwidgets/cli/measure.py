@@ -1,0 +1,117 @@
+"""`zwidgets measure`: a table with a row per object, from many files."""
+
+import math
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from zwidgets.cli.options import Prefer, preference
+
+_SHOWN_ERRORS = 5
+
+
+def measure(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Pictures, folders or quoted patterns.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="The table to write, as .csv.")],
+    masks: Annotated[
+        str | None,
+        Option(
+            help="Masks or label images: a folder of files named as the pictures, a name such as "
+            "'{stem}_mask.png' beside each picture, or one file. [default: segment automatically]"
+        ),
+    ] = None,
+    labels: Annotated[
+        bool, Option("--labels", help="The files are themselves masks or label images.")
+    ] = False,
+    min_area: Annotated[int | None, Option(help="Leave out objects of fewer pixels.")] = None,
+    largest: Annotated[bool, Option("--largest", help="Keep one object per picture.")] = False,
+    order: Annotated[int, Option(help="The highest order of the Zernike columns.")] = 9,
+    symmetry_order: Annotated[
+        int | None, Option(help="The order for the axis. [default: 20, less for small objects]")
+    ] = None,
+    prefer: Prefer = None,
+    direction: Annotated[
+        float | None,
+        Option(metavar="DEGREES", help="Roughly where objects point, to sign left minus right."),
+    ] = None,
+    landmarks: Annotated[
+        Path | None, Option(help="A CSV table of axes: file, base_x, base_y, tip_x, tip_y.")
+    ] = None,
+    pixel_size: Annotated[float | None, Option(help="The side of a pixel.")] = None,
+    unit: Annotated[str | None, Option(help="The unit of the pixel size, such as mm.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Add what the table lacks.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing table.")] = False,
+    workers: Annotated[int | None, Option(help="Files at once. [default: one per core]")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress bar.")] = False,
+) -> None:
+    """Measure the size, axis, symmetry and Zernike moments of every object in many pictures.
+
+    The exit status is 1 if some files failed, 2 for a mistake in the command, and 130 after an
+    interruption.
+    """
+    from zwidgets.batch import measure_files
+
+    if output.expanduser().is_file() and not (resume or overwrite):
+        raise ValueError(f"{output} exists; add --resume to go on with it, or --overwrite")
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as job schedulers send
+    try:
+        with _dask_executor(scheduler) as executor:
+            table = measure_files(
+                paths,
+                masks=masks,
+                labels=labels,
+                min_area=min_area,
+                largest=largest,
+                order=order,
+                prefer=preference(prefer),
+                direction=None if direction is None else math.radians(direction),
+                landmarks=landmarks,
+                pixel_size=pixel_size,
+                unit=unit,
+                symmetry_order=symmetry_order,
+                output=output,
+                resume=resume,
+                overwrite=overwrite,
+                executor=executor,
+                workers=workers,
+                progress=not quiet,
+            )
+    except KeyboardInterrupt:
+        typer.echo(f"Interrupted. Finished rows are in {output}; add --resume to go on.", err=True)
+        raise typer.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+
+    failed, measured = table[table["error"] != ""], table[table["error"] == ""]
+    typer.echo(
+        f"Wrote {output}. Files: {table['file'].nunique()}, objects: {len(measured)}, "
+        f"doubtful: {measured['doubtful'].sum()}, failures: {len(failed)}."
+    )
+    for file, error in failed[["file", "error"]].head(_SHOWN_ERRORS).to_numpy():
+        typer.echo(error if file in error else f"{file}: {error}", err=True)
+    if len(failed):
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _dask_executor(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: pip install distributed") from None
+    with Client(address, timeout=10, set_as_default=False) as client:
+        yield client.get_executor(pure=False)  # not pure: a file may have changed since last time
