@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zwidgets import interop, plot, samples, theory
+    from zwidgets import batch, interop, io, plot, samples, theory, widgets
+    from zwidgets.batch import measure_files, measure_regions
     from zwidgets.geometry import Disc
     from zwidgets.io import read_image, read_labels, write_image
     from zwidgets.moments.families import (
@@ -26,10 +27,12 @@ if TYPE_CHECKING:
     from zwidgets.symmetry.axis import Axis, symmetry_axis
     from zwidgets.symmetry.inference import symmetry_test
     from zwidgets.symmetry.matching import match
+    from zwidgets.symmetry.photographs import find_axes, snap_axis
     from zwidgets.symmetry.rotation import rotational_symmetry
     from zwidgets.threads import get_num_threads, set_num_threads
+    from zwidgets.widgets import explore
 
-_SUBMODULES = ("interop", "plot", "samples", "theory", "widgets")
+_SUBMODULES = ("batch", "interop", "io", "plot", "samples", "theory", "widgets")
 _NAMES = {
     "batch": ("measure_files", "measure_regions"),
     "geometry": ("Disc",),
@@ -68,6 +71,7 @@ __all__ = [
     "Ridge",
     "Rotation",
     "ZernikeMoments",
+    "batch",
     "complex_moments",
     "explore",
     "find_axes",
@@ -76,6 +80,7 @@ __all__ = [
     "geometric_moments",
     "get_num_threads",
     "interop",
+    "io",
     "legendre_basis",
     "legendre_moments",
     "match",

@@ -28,7 +28,12 @@ def noise_differences(picture: Floats, usable: Booleans | None = None) -> Floats
 
 def robust_noise(differences: Floats) -> float:
     """The standard deviation by the median, which edges hardly move; 0 without differences."""
-    return float(np.median(np.abs(differences)) / _QUARTILE) if differences.size else 0.0
+    if not differences.size:
+        return 0.0
+    # np.median partitions at several places at once, which is five times slower.
+    sizes, middle = np.abs(differences), differences.size // 2
+    sizes.partition(middle)
+    return float(sizes[middle] / 2 + sizes[: sizes.size - middle].max() / 2) / _QUARTILE
 
 
 def rms_noise(differences: Floats) -> float:
