@@ -48,6 +48,8 @@ class Problem:
 
         samples = data[:, self.usable]
         self.scale = float(np.abs(samples).max()) or 1.0
+        if self.scale > 1e280:  # an ill-determined fit can be far larger than its data
+            raise ValueError(f"image has values up to {self.scale:g}, near overflow; scale it down")
         self.means = (samples / self.scale).mean(axis=1) * centered
         np.copyto(data, 0.0, where=~(self.usable if psf is None else known))
         data /= self.scale
