@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import traceback
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,39 +19,44 @@ import zwidgets as zw
 PICTURE = np.round(zw.samples.butterfly(40, angle=1.0) * 200 + 20 * np.eye(40))
 
 
-def rebuilt(moments):
-    return moments.reconstruct()
+def rebuilt(result):
+    return result.reconstruct()
 
 
 def of_axis(axis):
     return [axis.angle, *axis.disc.center, axis.disc.radius, axis.score]
 
 
+ALL = "order disc mask"
 # Name: the call, the numbers to check in its result, and the options that it takes.
 FUNCTIONS = {
     "zernike": (zw.zernike_moments, rebuilt, "order disc"),
-    "midpoint": (lambda *a, **k: zw.zernike_moments(*a, **k, method="midpoint"), rebuilt, "order disc"),
-    "polar": (lambda *a, **k: zw.zernike_moments(*a, **k, method="polar"), rebuilt, "order disc"),
+    "midpoint": (partial(zw.zernike_moments, method="midpoint"), rebuilt, "order disc"),
+    "polar": (partial(zw.zernike_moments, method="polar"), rebuilt, "order disc"),
     "legendre": (zw.legendre_moments, rebuilt, "order"),
     "pseudo_zernike": (zw.pseudo_zernike_moments, rebuilt, "order disc"),
     "fourier_mellin": (zw.fourier_mellin_moments, rebuilt, "order disc"),
     "geometric": (zw.geometric_moments, rebuilt, "order"),
     "complex": (zw.complex_moments, rebuilt, "order disc"),
-    "fit": (zw.fit, lambda f: [f.reconstruct(), f.residual], "order disc mask"),
-    "fit_plain": (lambda *a, **k: zw.fit(*a, **k, penalty=None), zw.Fit.reconstruct, "order disc mask"),
-    "fit_cv": (lambda *a, **k: zw.fit(*a, **k, penalty=zw.Ridge("cv")), zw.Fit.reconstruct, "order disc mask"),
-    "fit_mirror": (lambda *a, **k: zw.fit(*a, **k, symmetry=zw.Mirror(0.5)), zw.Fit.reconstruct, "order disc mask"),
-    "fit_blur": (lambda *a, **k: zw.fit(*a, **k, psf=np.ones((3, 2))), zw.Fit.reconstruct, "order disc mask"),
-    "select_order": (zw.select_order, lambda c: c.reconstruct(), ""),
-    "select_zernike": (lambda *a, **k: zw.select_order(*a, **k, basis="zernike"), lambda c: c.reconstruct(), "disc"),
+    "fit": (zw.fit, lambda f: [f.reconstruct(), f.residual], ALL),
+    "fit_plain": (partial(zw.fit, penalty=None), rebuilt, ALL),
+    "fit_cv": (partial(zw.fit, penalty=zw.Ridge("cv")), rebuilt, ALL),
+    "fit_mirror": (partial(zw.fit, symmetry=zw.Mirror(0.5)), rebuilt, ALL),
+    "fit_blur": (partial(zw.fit, psf=np.ones((3, 2))), rebuilt, ALL),
+    "select_order": (zw.select_order, rebuilt, ""),
+    "select_zernike": (partial(zw.select_order, basis="zernike"), rebuilt, "disc"),
     "around": (zw.Disc.around, lambda d: [*d.center, d.radius], "mask"),
-    "symmetry_axis": (zw.symmetry_axis, lambda a: [*of_axis(a), a.asymmetry, *a.curve], "order disc mask"),
-    "symmetry_test": (zw.symmetry_test, lambda t: [t.p_value or 0, *of_axis(t.axis)], "order disc mask"),
-    "rotational": (zw.rotational_symmetry, lambda r: list(r.indices.values()), "order disc mask"),
-    "match": (lambda image, **k: zw.match(image, PICTURE, **k), lambda m: [m.scale, m.distance], "order"),
+    "symmetry_axis": (zw.symmetry_axis, lambda a: [*of_axis(a), a.asymmetry, *a.curve], ALL),
+    "symmetry_test": (zw.symmetry_test, lambda t: [t.p_value or 0, *of_axis(t.axis)], ALL),
+    "rotational": (zw.rotational_symmetry, lambda r: list(r.indices.values()), ALL),
+    "match": (
+        lambda image, **k: zw.match(image, PICTURE, **k),
+        lambda m: [m.scale, m.distance],
+        "order",
+    ),
     "find_axes": (zw.find_axes, lambda axes: [of_axis(axis) for axis in axes[:1]], ""),
     "mahotas": (lambda image: zw.interop.mahotas_zernike(image, 15), np.asarray, ""),
-}  # fmt: skip
+}
 SCALE_FREE = {
     "around",
     "symmetry_axis",

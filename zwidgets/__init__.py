@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from zwidgets.batch import measure_files, measure_regions
     from zwidgets.geometry import Disc
     from zwidgets.io import read_image, read_labels, write_image
+    from zwidgets.moments.base import Moments
     from zwidgets.moments.families import (
         complex_moments,
         fourier_mellin_moments,
@@ -18,17 +19,19 @@ if TYPE_CHECKING:
         pseudo_zernike_moments,
     )
     from zwidgets.moments.legendre import LegendreMoments, legendre_basis, legendre_moments
+    from zwidgets.moments.radial import RadialMoments
     from zwidgets.moments.zernike import ZernikeMoments, zernike_moments
     from zwidgets.moments.zernike_functions import zernike_basis, zernike_radial
     from zwidgets.restore.fit import Fit, fit
     from zwidgets.restore.options import Graded, Mirror, Ridge, Rotation
     from zwidgets.restore.order import select_order
+    from zwidgets.restore.order_choice import OrderChoice
     from zwidgets.restore.path import PenaltyPath, penalty_path
-    from zwidgets.symmetry.axis import Axis, symmetry_axis
-    from zwidgets.symmetry.inference import symmetry_test
-    from zwidgets.symmetry.matching import match
+    from zwidgets.symmetry.axis import Axis, SymmetryAxis, symmetry_axis
+    from zwidgets.symmetry.inference import SymmetryTest, symmetry_test
+    from zwidgets.symmetry.matching import Match, match
     from zwidgets.symmetry.photographs import find_axes, snap_axis
-    from zwidgets.symmetry.rotation import rotational_symmetry
+    from zwidgets.symmetry.rotation import RotationalSymmetry, rotational_symmetry
     from zwidgets.threads import get_num_threads, set_num_threads
     from zwidgets.widgets import explore
 
@@ -37,6 +40,7 @@ _NAMES = {
     "batch": ("measure_files", "measure_regions"),
     "geometry": ("Disc",),
     "io": ("read_image", "read_labels", "write_image"),
+    "moments.base": ("Moments",),
     "moments.families": (
         "complex_moments",
         "fourier_mellin_moments",
@@ -44,17 +48,19 @@ _NAMES = {
         "pseudo_zernike_moments",
     ),
     "moments.legendre": ("LegendreMoments", "legendre_basis", "legendre_moments"),
+    "moments.radial": ("RadialMoments",),
     "moments.zernike": ("ZernikeMoments", "zernike_moments"),
     "moments.zernike_functions": ("zernike_basis", "zernike_radial"),
     "restore.fit": ("Fit", "fit"),
     "restore.options": ("Graded", "Mirror", "Ridge", "Rotation"),
     "restore.path": ("PenaltyPath", "penalty_path"),
     "restore.order": ("select_order",),
-    "symmetry.axis": ("Axis", "symmetry_axis"),
-    "symmetry.inference": ("symmetry_test",),
-    "symmetry.matching": ("match",),
+    "restore.order_choice": ("OrderChoice",),
+    "symmetry.axis": ("Axis", "SymmetryAxis", "symmetry_axis"),
+    "symmetry.inference": ("SymmetryTest", "symmetry_test"),
+    "symmetry.matching": ("Match", "match"),
     "symmetry.photographs": ("find_axes", "snap_axis"),
-    "symmetry.rotation": ("rotational_symmetry",),
+    "symmetry.rotation": ("RotationalSymmetry", "rotational_symmetry"),
     "threads": ("get_num_threads", "set_num_threads"),
     "widgets": ("explore",),
 }
@@ -66,10 +72,17 @@ __all__ = [
     "Fit",
     "Graded",
     "LegendreMoments",
+    "Match",
     "Mirror",
+    "Moments",
+    "OrderChoice",
     "PenaltyPath",
+    "RadialMoments",
     "Ridge",
     "Rotation",
+    "RotationalSymmetry",
+    "SymmetryAxis",
+    "SymmetryTest",
     "ZernikeMoments",
     "batch",
     "complex_moments",

@@ -1,8 +1,42 @@
-"""Plots of results. Each takes `ax=`, returns it and never calls `show`."""
+"""Plots of results. Each takes `ax=` or `axes=`, returns it and never calls `show`."""
 
-import importlib
-import pkgutil
+from zwidgets.plot.basis import basis_function, basis_gallery, pixel_grid, radial_profile
+from zwidgets.plot.fit import bias_and_spread, coefficient_path, penalty_path, symmetrization
+from zwidgets.plot.moments import error_curve, moment_pyramid
+from zwidgets.plot.order import (
+    condition_numbers,
+    error_parts,
+    moment_decay,
+    order_curves,
+    polar_tiling,
+    reconstruction_strip,
+)
+from zwidgets.plot.pictures import difference, picture, reconstruction
+from zwidgets.plot.symmetry import axis, axis_curve, match, rotational_symmetry, symmetry_test
 
-for _module in pkgutil.iter_modules(__path__):
-    _loaded = importlib.import_module(f"{__name__}.{_module.name}")
-    globals().update({name: getattr(_loaded, name) for name in getattr(_loaded, "__all__", ())})
+__all__ = [
+    "axis",
+    "axis_curve",
+    "basis_function",
+    "basis_gallery",
+    "bias_and_spread",
+    "coefficient_path",
+    "condition_numbers",
+    "difference",
+    "error_curve",
+    "error_parts",
+    "match",
+    "moment_decay",
+    "moment_pyramid",
+    "order_curves",
+    "penalty_path",
+    "picture",
+    "pixel_grid",
+    "polar_tiling",
+    "radial_profile",
+    "reconstruction",
+    "reconstruction_strip",
+    "rotational_symmetry",
+    "symmetrization",
+    "symmetry_test",
+]
