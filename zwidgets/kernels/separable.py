@@ -27,15 +27,22 @@ PADDING = max(STRIP_ROWS, TILE_COLUMNS)
 
 @kernel
 def analyze_separable(
-    pictures: Floats, across: Floats, down: Floats, x_degrees: Integers, y_degrees: Integers
+    halves: tuple[Floats, Floats],
+    height: int,
+    across: Floats,
+    down: Floats,
+    x_degrees: Integers,
+    y_degrees: Integers,
 ) -> Floats:
-    """`across` is (2, column, k // 2) and `down` is (2, l // 2, row).
+    """The first `height` rows of one stack pair up with the last of the other, which may be itself.
 
-    A middle row or column is met from both sides, so its weights must be halved.
+    `across` is (2, column, k // 2) and `down` is (2, l // 2, row). A middle row or column is met
+    from both sides, so its weights must be halved.
     """
     as_written()
-    count, rows, columns = pictures.shape
-    height, width = (rows + 1) // 2, (columns + 1) // 2
+    upper, lower = halves
+    count, rows, columns = lower.shape
+    width = (columns + 1) // 2
     terms = max(x_degrees[-1], y_degrees[-1]) // 2 + 1
     padded = round_up(terms, TILE_COLUMNS)
     quarters = np.zeros((4 * STRIP_ROWS, (width // TILE_COLUMNS + 1 | 1) * TILE_COLUMNS))
@@ -49,10 +56,10 @@ def analyze_separable(
                 top, bottom = strip + i, rows - 1 - strip - i
                 for j in range(0, width, LANES):
                     used, far = width - j, columns - j - LANES
-                    a = load_between(pictures, (picture, bottom, j), 0, used)
-                    b = reverse(load_between(pictures, (picture, bottom, far), LANES - used, LANES))
-                    c = load_between(pictures, (picture, top, j), 0, used)
-                    d = reverse(load_between(pictures, (picture, top, far), LANES - used, LANES))
+                    a = load_between(lower, (picture, bottom, j), 0, used)
+                    b = reverse(load_between(lower, (picture, bottom, far), LANES - used, LANES))
+                    c = load_between(upper, (picture, top, j), 0, used)
+                    d = reverse(load_between(upper, (picture, top, far), LANES - used, LANES))
                     store(quarters, (i, j), (a + b) + (c + d))
                     store(quarters, (STRIP_ROWS + i, j), (a - b) + (c - d))
                     store(quarters, (2 * STRIP_ROWS + i, j), (a + b) - (c + d))

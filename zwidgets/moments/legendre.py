@@ -187,12 +187,12 @@ def _analyze(pictures: NDArray[Any], order: int, summation: str, method: str) ->
 
     def transform_piece(piece: tuple[slice, slice]) -> Floats:
         group, band = stack[piece[0]], piece[1]
-        if 2 * (band.stop - band.start) >= rows:
-            return analyze_separable(as_input(group), across, down, *indices)
-        # A band and its mirror image make a smaller picture with the same symmetry.
-        halves = group[:, band], group[:, rows - band.stop : rows - band.start]
-        both = as_input(np.concatenate(halves, axis=1, dtype=np.float64))
-        return analyze_separable(both, across, down[..., band].copy(), *indices)
+        height = band.stop - band.start
+        if 2 * height >= rows:
+            whole = as_input(group)
+            return analyze_separable((whole, whole), height, across, down, *indices)
+        halves = as_input(group[:, band]), as_input(group[:, rows - band.stop : rows - band.start])
+        return analyze_separable(halves, height, across, down[..., band].copy(), *indices)
 
     parts = thread_map(transform_piece, _pieces(stack.shape, order))
     return join_pieces(parts, pictures.shape[:-2])

@@ -89,11 +89,11 @@ def zernike_basis(
     [[(-0.5+0.5j), (0.5+0.5j)], [(-0.5-0.5j), (0.5-0.5j)]]
     """
     (p, q), shape = _check_indices(p, q), check_shape(shape)
-    values = np.zeros((2, (p + 1) * (p + 2) // 2))
-    values[0, (p * (p + 2) + abs(q)) // 2] = zernike_norms(p, q)
-    values[1, (p * (p + 2) - abs(q)) // 2] = zernike_norms(p, q) * np.sign(q)
-    basis = np.empty(shape, dtype=np.complex128)
-    basis.real, basis.imag = synthesize(values, check_disc(disc, shape), shape, p)
+    disc, basis = check_disc(disc, shape), np.empty(shape, dtype=np.complex128)
+    for part, repetition, sign in (basis.real, abs(q), 1), (basis.imag, -abs(q), np.sign(q)):
+        values = np.zeros((p + 1) * (p + 2) // 2)
+        values[(p * (p + 2) + repetition) // 2] = sign * zernike_norms(p, q)
+        part[:] = synthesize(values, disc, shape, p)
     return basis
 
 
