@@ -246,3 +246,11 @@ def test_segmentation_fills_holes_and_drops_specks():
     assert batch.segment_objects(picture * light, min_area=1, largest=True).max() == 1
     assert batch.segment_objects(picture).sum() == egg(0.3).sum() - 36  # a mask keeps its holes
     assert not batch.segment_objects(np.ones((1, 9))).any()
+
+
+def test_shade_in_a_corner_is_not_an_object():
+    leaf = np.pad(egg(0.3), ((100, 30), (150, 40)))
+    rows, columns = np.indices(leaf.shape)
+    light = 0.9 - 0.7 * np.exp(-(rows**2 + columns**2) / 50**2)
+    labels = batch.segment_objects(np.where(leaf, 0.4, 1) * light)
+    assert np.array_equal(labels, leaf)

@@ -14,6 +14,7 @@ Row = Mapping[str, Any] | Any  # a row of a table: a Series will do
 
 _SPECK_PIXELS = 16
 _SPECK_SHARE = 0.01  # of the largest object
+_LEAST_STEP = 0.35
 
 
 def segment_objects(
@@ -22,7 +23,7 @@ def segment_objects(
     """Label the objects that stand out from a light, dark or unevenly lit background.
 
     Holes are filled, unless the picture has only two values and so is a mask already. Objects
-    that touch are not split.
+    that touch are not split. Patches of shade, which have no outline, are left out.
 
     Parameters
     ----------
@@ -55,10 +56,12 @@ def find_objects(picture: Floats, min_area: int | None, largest: bool) -> Region
     """`segment_objects` as runs, for checked input."""
     from zwidgets.geometry.objects import segment
 
-    foreground = segment(picture).foreground
+    parts = segment(picture)
+    foreground = parts.foreground
     if not ((picture == picture.min()) | (picture == picture.max())).all():
         foreground = _filled(foreground)
     regions = find_regions(foreground)
+    regions = regions.chosen(_have_edges(regions, parts.strength))
     if min_area is None:
         min_area = max(_SPECK_PIXELS, _SPECK_SHARE * regions.areas().max(initial=0))
     return keep(regions, min_area, largest).renumbered()
@@ -70,6 +73,30 @@ def keep(regions: Regions, min_area: float | None, largest: bool) -> Regions:
     if largest and len(areas):
         kept &= np.arange(len(areas)) == areas.argmax()
     return regions.chosen(kept)
+
+
+def _have_edges(regions: Regions, strength: Floats) -> Booleans:
+    """False for patches of shade or glare, which fade out where objects have an outline.
+
+    The step across the ends of the runs is in units of the threshold. A patch must be soft beside
+    the sharpest object too, so that a picture that is out of focus throughout keeps everything.
+    """
+    areas, (row, first, stop) = regions.areas(), regions.runs.T
+    reach = np.repeat(np.maximum(3, np.sqrt(areas) // 40).astype(np.intp), np.diff(regions.starts))
+    inset = np.minimum(reach, (stop - first) // 2)
+    inside, outside = (
+        np.array([first + inset, stop - 1 - inset]),
+        np.array([first - reach, stop + reach - 1]),
+    )
+    seen = outside.clip(0, regions.shape[1] - 1)
+    weights = (inset + 1) * (seen == outside)
+    steps = weights * (strength[row, inside] - strength[row, seen])
+    total, count = (
+        np.add.reduceat(part.sum(axis=0), regions.starts[:-1]) for part in (steps, weights)
+    )
+    step = total / np.maximum(count, 1)
+    sharpest = step[areas >= _SPECK_PIXELS].max(initial=0)
+    return step >= min(_LEAST_STEP, 0.25 * sharpest) if sharpest else np.ones(len(step), bool)
 
 
 def _filled(foreground: Booleans) -> Booleans:

@@ -62,6 +62,8 @@ def csv_lines(table: "pd.DataFrame") -> list[str]:
 
 def _cells(column: "pd.Series[Any]") -> list[str]:
     texts = list(map(str, column.to_numpy(object, na_value="")))
+    if column.dtype.kind in "biuf":
+        return texts
     cells = {text: as_cell(text, may_be_number=column.name not in TEXTS) for text in set(texts)}
     return [cells[text] for text in texts]
 
