@@ -38,7 +38,7 @@ def notebooks_folder() -> Path:
     return carried if carried.is_dir() else package.parent / "notebooks"
 
 
-class _OwnKernel(KernelSpecManager):
+class OwnKernel(KernelSpecManager):
     """Sees no installed kernels, so that "python3" is this interpreter, which has the package."""
 
     def _kernel_dirs_default(self) -> list[str]:
@@ -127,9 +127,10 @@ def serve_dashboard(
                 "preheat_kernel": True,
                 "default_pool_size": 1,
                 "file_allowlist": [],
-                "kernel_spec_manager_class": _OwnKernel,
+                "kernel_spec_manager_class": OwnKernel,
                 "multi_kernel_manager_class": _Kernels,
             },
+            KernelManager={"transport_encryption": "auto"},
             MappingKernelManager={"cull_idle_timeout": 1, "cull_interval": _CHECK_SECONDS},
         )
         server = _Server(
@@ -138,9 +139,13 @@ def serve_dashboard(
             ip=ADDRESS,
             port=sockets[0].getsockname()[1],
             open_browser=open_browser,
-            log_level=logging.WARNING,
-            # Refuses other host names, by which a web page elsewhere could reach this port.
-            tornado_settings={"allow_remote_access": False},
+            log_level=logging.ERROR,
+            tornado_settings={
+                # Refuses other host names, by which a web page elsewhere could reach this port.
+                "allow_remote_access": False,
+                "ws_ping_interval": 60_000,
+                "ws_ping_timeout": 60_000,
+            },
         )
         server.sockets = sockets
         server.initialize([str(notebook)])

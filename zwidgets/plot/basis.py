@@ -17,6 +17,7 @@ from zwidgets.plot.style import COLORS, GREY, SIGNED, axes_or_new
 __all__ = ["basis_function", "basis_gallery", "pixel_grid", "radial_profile"]
 
 PARTS: dict[str, Callable[[NDArray[Any]], Floats]] = {
+    "cos/sin": np.real,
     "real": np.real,
     "imaginary": np.imag,
     "magnitude": np.abs,
@@ -31,12 +32,19 @@ _RADIAL: dict[str, Callable[[int, int, Floats], Floats]] = {
 _PROFILE_POINTS = 601
 
 
-def function_values(family: str, p: int, q: int, size: int, part: str = "real") -> Floats:
+def function_values(family: str, p: int, q: int, size: int, part: str = "cos/sin") -> Floats:
     """One part of a basis function on size x size pixels, with NaN outside its domain."""
     chosen = FAMILIES[check_choice(family, "family", FAMILIES)]
-    values = PARTS[check_choice(part, "part", PARTS)](chosen.basis(p, q, (size, size)))
-    inside = Disc.inscribed(values.shape).mask((size, size)) if chosen.on_disc else True
-    return np.where(inside, values, np.nan)
+    return part_of(chosen.basis(p, q, (size, size)), family, p, q, part)
+
+
+def part_of(function: NDArray[Any], family: str, p: int, q: int, part: str) -> Floats:
+    """One part of `FAMILIES[family].basis(p, q, shape)`, with NaN outside its domain."""
+    if not FAMILIES[family].on_disc:
+        return PARTS[check_choice(part, "part", PARTS)](function)
+    is_sine = part == "cos/sin" and (p - q if family == "complex" else q) < 0
+    values = -function.imag if is_sine else PARTS[check_choice(part, "part", PARTS)](function)
+    return np.where(Disc.inscribed(values.shape).mask(values.shape), values, np.nan)
 
 
 def profiles(family: str, p: int, q: int) -> tuple[Floats, dict[str, Floats]]:
@@ -65,7 +73,7 @@ class Gallery:
         (column, row) of the tile of each pair of indices.
     """
 
-    def __init__(self, family: str, order: int, part: str = "real", tile: int = 64) -> None:
+    def __init__(self, family: str, order: int, part: str = "cos/sin", tile: int = 64) -> None:
         chosen = FAMILIES[check_choice(family, "family", FAMILIES)]
         first, second = chosen.indices(check_integer(order, "order", 0, 20))
         signed = chosen.on_disc and chosen.orthogonal
@@ -84,7 +92,7 @@ class Gallery:
 
 
 def basis_function(
-    p: int, q: int, *, family: str = "zernike", part: str = "real", ax: Axes | None = None
+    p: int, q: int, *, family: str = "zernike", part: str = "cos/sin", ax: Axes | None = None
 ) -> Axes:
     """Show one basis function, with a colour bar.
 
@@ -95,7 +103,8 @@ def basis_function(
     family
         "zernike", "legendre", "pseudo-zernike", "fourier-mellin", "geometric" or "complex".
     part
-        "real", "imaginary", "magnitude" or "phase".
+        "real", "imaginary", "magnitude", "phase", or "cos/sin" for the real functions of optics:
+        R cos(q phi) where q >= 0, and R sin(|q| phi) where q < 0.
     ax
         Where to draw. Default: a new figure.
 
@@ -111,7 +120,7 @@ def basis_function(
 
 
 def basis_gallery(
-    order: int = 5, *, family: str = "zernike", part: str = "real", ax: Axes | None = None
+    order: int = 5, *, family: str = "zernike", part: str = "cos/sin", ax: Axes | None = None
 ) -> Axes:
     """Show every function up to `order`, at most 20, a row per degree, labelled by its indices.
 

@@ -9,10 +9,10 @@ import numpy as np
 import traitlets
 
 from zwidgets.checks import Floats
-from zwidgets.geometry import Disc
 from zwidgets.moments.families import FAMILIES
 from zwidgets.moments.polar import PolarTiling
-from zwidgets.plot.basis import PARTS, Gallery, function_values, profiles
+from zwidgets.moments.zernike_functions import scheme_numbers
+from zwidgets.plot.basis import PARTS, Gallery, function_values, part_of, profiles
 from zwidgets.plot.style import COLORS, GREY
 from zwidgets.widgets import controls, export
 from zwidgets.widgets.canvas import Event
@@ -35,6 +35,7 @@ SIDE = 320
 GALLERY_ORDER = 5
 SLIDER_END = 40
 HIGHEST = 100
+_SCHEMES = {"Noll index": "noll", "ANSI index": "ansi", "Fringe index": "fringe"}
 
 
 class BasisExplorer(Explorer):
@@ -50,7 +51,7 @@ class BasisExplorer(Explorer):
     p, q : int
         The indices. A q that the family lacks for this p moves to the nearest that it has.
     part : str
-        "real", "imaginary", "magnitude" or "phase". A family on the square is always real.
+        As for `plot.basis_function`. A family on the square is always real.
     pixels : int
         Pixels a side of the pixel grid; the polar grid has half as many rings.
 
@@ -68,7 +69,7 @@ class BasisExplorer(Explorer):
     family = traitlets.Enum(list(FAMILIES), "zernike").tag(setting=True)
     p = traitlets.CInt(4, min=0, max=HIGHEST).tag(setting=True)
     q = traitlets.CInt(2, min=-HIGHEST, max=HIGHEST).tag(setting=True)
-    part = traitlets.Enum(list(PARTS), "real").tag(setting=True)
+    part = traitlets.Enum(list(PARTS), "cos/sin").tag(setting=True)
     pixels = traitlets.CInt(16, min=2, max=64).tag(setting=True)
 
     def __init__(self, image: Any = None, *, toolbar: bool = False, **options: Any) -> None:
@@ -78,7 +79,9 @@ class BasisExplorer(Explorer):
         family = controls.menu(self, "family", "Family", {n: f.label for n, f in FAMILIES.items()})
         self._first = controls.slider(self, "p", "p", 0, SLIDER_END)
         self._second = ipw.IntSlider()
-        self._part = controls.menu(self, "part", "Part", {part: part.title() for part in PARTS})
+        self._part = controls.menu(
+            self, "part", "Part", {part: part.capitalize() for part in PARTS}
+        )
         self._offer()
         self._second.observe(self._second_moved, "value")
         self.observe(self._offer, ["family", "p", "q"])
@@ -106,7 +109,9 @@ class BasisExplorer(Explorer):
         family = FAMILIES[state.family]
         p, q, part = _choice(state)
         function = self._keep("function", (family, p, q), lambda: family.basis(p, q, (SIDE, SIDE)))
-        values = self._keep("values", (function, part), lambda: _part(function, state))
+        values = self._keep(
+            "values", (function, part), lambda: part_of(function, family.name, p, q, part)
+        )
         limit = math.pi if part == "phase" else float(np.nanmax(np.abs(values))) or 1.0
         limits = -limit, limit
         self._gallery = gallery = self._keep(
@@ -132,7 +137,7 @@ class BasisExplorer(Explorer):
                 span=4 * min(gallery.values.shape[1] / gallery.values.shape[0], 2),
             ),
             "function": ImagePanel(
-                f"{family.label} {name}" + f", {part}" * family.on_disc,
+                f"{family.label} {name}" + f", {part}" * (family.on_disc and part != "cos/sin"),
                 values,
                 limits,
                 "signed",
@@ -152,6 +157,9 @@ class BasisExplorer(Explorer):
             "Peak": Reading(float(np.abs(function).max()), "{:.3g}"),
             "Pixels used": Reading(int(np.isfinite(samples).sum()), "{:,}"),
         }
+        if family.name == "zernike":
+            for label, scheme in _SCHEMES.items():
+                readings[label] = Reading(int(scheme_numbers(np.array(p), np.array(q), scheme)))
         yield Frame(function, panels, readings)
 
     def _tile_near(self, x: float, y: float) -> tuple[int, int]:
@@ -192,7 +200,12 @@ class BasisExplorer(Explorer):
         ]
         if on_disc:
             plots += [f"zw.plot.pixel_grid({grid[0]})", f"zw.plot.polar_tiling({grid[0] // 2})"]
-        return export.script(steps, {"Peak": "np.abs(result).max()", "Pixels used": used}, plots)
+        numbers = {"Peak": "np.abs(result).max()", "Pixels used": used}
+        if state.family == "zernike":
+            steps.insert(1, "from zwidgets.moments.zernike_functions import scheme_numbers")
+            for label, scheme in _SCHEMES.items():
+                numbers[label] = f"int(scheme_numbers(np.array({p}), np.array({q}), {scheme!r}))"
+        return export.script(steps, numbers, plots)
 
 
 def _allowed(family: str, p: int, reach: int) -> range:
@@ -211,13 +224,6 @@ def _choice(state: State) -> tuple[int, int, str]:
     return state.p, _nearest(state.family, state.p, state.q), part
 
 
-def _part(function: Any, state: State) -> Floats:
-    values = PARTS[_choice(state)[2]](function)
-    if not FAMILIES[state.family].on_disc:
-        return values
-    return np.where(Disc.inscribed(values.shape).mask(values.shape), values, np.nan)
-
-
 def _by_position(side: int) -> Any:
     return lambda row, column: (
         f"x = {(2 * column + 1) / side - 1:.2f}, y = {1 - (2 * row + 1) / side:.2f}"
@@ -232,7 +238,7 @@ def _grids(
     low, high, middle = -0.5, size - 0.5, (size - 1) / 2
     edges = (np.arange(size + 1) - 0.5).tolist()
     lines = [line for e in edges for line in ([(e, low), (e, high)], [(low, e), (high, e)])]
-    marks = [Strokes(lines, GREY, 0.5), *[Ring(middle, middle, size / 2)] * on_disc]
+    marks: list[Any] = [Strokes(lines, GREY, 0.5), *[Ring(middle, middle, size / 2)] * on_disc]
     look: dict[str, Any] = {"limits": limits, "palette": "signed", "bar": (), "span": 3}
     title = f"Pixel grid, {size} × {size}"
     pixel = ImagePanel(title, samples, marks=marks, place=_by_position(size), **look)

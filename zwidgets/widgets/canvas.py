@@ -10,6 +10,7 @@ import anywidget
 import numpy as np
 import traitlets
 from matplotlib import colormaps
+from matplotlib.colors import LinearSegmentedColormap
 
 from zwidgets.plot.style import SIGNED
 from zwidgets.widgets.panels import MISSING, ChartPanel, Frame, ImagePanel, Panel
@@ -17,7 +18,14 @@ from zwidgets.widgets.panels import MISSING, ChartPanel, Frame, ImagePanel, Pane
 Event = dict[str, Any]
 
 # The signed map for dark pages is dark at zero, so that a small residual fades in both themes.
-COLOR_MAPS = {"grey": "gray", "signed": SIGNED, "signed-dark": "berlin", "sizes": "viridis"}
+COLOR_MAPS = {
+    "grey": colormaps["gray"],
+    "signed": colormaps[SIGNED],
+    "signed-dark": LinearSegmentedColormap.from_list(
+        "signed-dark", ["#b5e2ff", "#2f86c9", "#121212", "#d3552b", "#ffd2b0"]
+    ),
+    "sizes": colormaps["viridis"],
+}
 
 
 def static(*names: str) -> str:
@@ -31,8 +39,7 @@ def palettes() -> dict[str, bytes]:
     """Red, green, blue and alpha for each level of each colour map."""
     steps = np.linspace(0, 1, MISSING)
     return {
-        name: colormaps[colors](steps, bytes=True).tobytes() + bytes(4)
-        for name, colors in COLOR_MAPS.items()
+        name: colors(steps, bytes=True).tobytes() + bytes(4) for name, colors in COLOR_MAPS.items()
     }
 
 

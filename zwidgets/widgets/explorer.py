@@ -14,10 +14,10 @@ from zwidgets.checks import Floats, check_choice
 from zwidgets.geometry import Disc
 from zwidgets.widgets import controls, export
 from zwidgets.widgets.canvas import Canvas, Event
-from zwidgets.widgets.panels import Frame, ImagePanel, Mark, Ring
+from zwidgets.widgets.panels import Diameter, Frame, ImagePanel, Mark, Ring
 from zwidgets.widgets.picture import ImageLike, rescaled
 from zwidgets.widgets.scheduler import Scheduler, plain_words
-from zwidgets.widgets.source import PEN_RADIUS, Source
+from zwidgets.widgets.source import DEFAULT_SAMPLE, PEN_RADIUS, Source
 from zwidgets.widgets.transfer import DOWNLOADS, Downloads
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Explorer(ipw.VBox):
     """
 
     title: ClassVar[str]
+    sample: ClassVar[str] = DEFAULT_SAMPLE
     main_panel: ClassVar[str]  # the one that the PNG download holds
 
     active = traitlets.Bool(True, help="False while hidden: nothing is computed until asked for.")
@@ -77,6 +78,7 @@ class Explorer(ipw.VBox):
         self._failure: Exception | None = None
         self._stale = True
         self._owns_source = not isinstance(image, Source)
+        image = self.sample if image is None else image
         self.source = image if isinstance(image, Source) else Source(image)
         self._running = False
         super().__init__(_dom_classes=["zw", *["zw-drop"] * toolbar])
@@ -235,7 +237,7 @@ class Explorer(ipw.VBox):
         if state.drawing:
             pen = PEN_RADIUS * len(values) / picture.shape[0]
             options |= {"tool": "paint", "brush": pen, "caption": "Draw here."}
-            marks = [replace(m, drag=False) if hasattr(m, "drag") else m for m in marks]
+            marks = [replace(m, drag=False) if isinstance(m, Diameter) else m for m in marks]
         if disc:
             shown = rescaled(state.original_disc, picture.shape, values.shape)
             free = options.get("tool") is None
@@ -246,7 +248,7 @@ class Explorer(ipw.VBox):
 
     def _disc_buttons(self) -> list[ipw.Widget]:
         def around() -> None:
-            self.disc = self.source.picture.object_disc()
+            self.disc = self.source.automatic_disc
 
         def inscribe() -> None:
             self.disc = Disc.inscribed(self.source.picture.shape)
@@ -297,6 +299,7 @@ class Explorer(ipw.VBox):
             image=picture.values,
             original_disc=disc,
             disc=rescaled(disc, picture.shape, picture.values.shape),
+            disc_is_automatic=disc is self.source.automatic_disc,
             drawing=self.source.drawing,
             **{name: getattr(self, name) for name in self._setting_names},
         )

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -10,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from zwidgets import plot
 from zwidgets.io import encode_image
+from zwidgets.plot.pictures import picture
 from zwidgets.widgets.canvas import COLOR_MAPS, palettes
 from zwidgets.widgets.panels import (
     INK,
@@ -32,7 +33,6 @@ _IMPORTS = {
     "plt.": "import matplotlib.pyplot as plt",
     "np.": "import numpy as np",
     "skimage.": "import skimage.transform",
-    "zw.io.": "import zwidgets.io",
     "zw.": "import zwidgets as zw",
 }
 
@@ -106,10 +106,10 @@ def arguments(**options: object) -> str:
 
 def _draw_image(panel: ImagePanel, ax: Axes) -> None:
     if panel.palette == "grey":
-        plot.picture(panel.values, limits=panel.limits, ax=ax)
+        picture(panel.values, limits=panel.limits, ax=ax)
         return
     colors = COLOR_MAPS[panel.palette]
-    aspect = "auto" if panel.palette == "sizes" else "equal"
+    aspect: Any = "auto" if panel.palette == "sizes" else "equal"
     shown = ax.imshow(panel.values, cmap=colors, clim=panel.limits, aspect=aspect)
     ax.set_axis_off()
     if panel.bar != ():

@@ -14,6 +14,7 @@ from zwidgets.io import reduce_image
 from zwidgets.limits import MAX_ORDER
 from zwidgets.plot.style import BLUE, COLORS, GREEN, GREY, VERMILION
 from zwidgets.restore.order import CRITERIA
+from zwidgets.theory import Simulation
 from zwidgets.widgets import controls, export
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State, disc_code, disc_columns, placer
@@ -109,7 +110,7 @@ class OrderExplorer(Explorer):
             (clean, sigma, state.seed),
             lambda: zw.theory.add_gaussian_noise(clean, sigma, seed=state.seed),
         )
-        choice = self._keep(
+        choice: Any = self._keep(
             "choice",
             (noisy, state.criterion, options),
             lambda: zw.select_order(noisy, truth=clean, criterion=state.criterion, **options),
@@ -150,9 +151,7 @@ class OrderExplorer(Explorer):
         runs_key = clean, sigma, state.runs, options
         if not self._has("runs", runs_key):
             yield replace(frame, unfinished=True)
-        runs = self._keep(
-            "runs", runs_key, lambda: zw.theory.simulate(clean, sigma, runs=state.runs, **options)
-        )
+        runs = self._keep("runs", runs_key, lambda: _simulate(clean, sigma, state.runs, options))
         low, high = runs.band()
         series = [
             *errors.series,
@@ -181,7 +180,9 @@ class OrderExplorer(Explorer):
         clean = frame.panels["picture"].values  # type: ignore[attr-defined]
         given = _options(state, clean)
         on_disc = given.pop("disc", None) is not None
-        options = export.arguments(**given) + ", disc=disc" * on_disc
+        colour = export.arguments(channel_axis=given.pop("channel_axis", None))
+        grey = export.arguments(**given) + ", disc=disc" * on_disc
+        options = grey + colour
         steps = [
             *state.picture.code(),
             f"clean = zw.io.reduce_image(image, {state.size})",
@@ -189,10 +190,17 @@ class OrderExplorer(Explorer):
             f"sigma = {state.noise * state.picture.span}",
             f"noisy = zw.theory.add_gaussian_noise(clean, sigma, seed={state.seed})",
             f"result = zw.select_order(noisy, truth=clean, criterion={state.criterion!r}{options})",
-            f"runs = zw.theory.simulate(clean, sigma, runs={state.runs}{options})"
-            if state.runs > 1
-            else "runs = None",
         ]
+        if state.runs < 2:
+            steps.append("runs = None")
+        else:
+            steps += [
+                "errors = [",
+                f"    zw.theory.simulate(plane, sigma, runs={state.runs}, seed=seed{grey}).errors",
+                "    for seed, plane in enumerate(np.atleast_3d(clean).transpose(2, 0, 1))",
+                "]",
+                "runs = zw.theory.Simulation(np.mean(errors, axis=0))",
+            ]
         numbers = {
             "Chosen order": "result.order",
             "Best order": "result.best_order",
@@ -216,6 +224,16 @@ def _options(state: State, clean: Floats) -> dict[str, Any]:
     else:
         options["summation"] = state.summation
     return options | ({"channel_axis": -1} if clean.ndim == 3 else {})
+
+
+def _simulate(clean: Floats, sigma: float, runs: int, options: dict[str, Any]) -> Simulation:
+    """In colour, JD(N) is the mean over the channels, each with noise of its own."""
+    grey = {name: value for name, value in options.items() if name != "channel_axis"}
+    errors = [
+        zw.theory.simulate(plane, sigma, runs=runs, seed=seed, **grey).errors
+        for seed, plane in enumerate(np.atleast_3d(clean).transpose(2, 0, 1))
+    ]
+    return Simulation(np.mean(errors, axis=0))
 
 
 def _order(settings: Any, choice: Any) -> int:

@@ -27,7 +27,7 @@ class PyramidView(Pyramid):
         off = [
             entry
             for index in state.muted
-            for entry in np.flatnonzero(entries_of(self.moments, index))
+            for entry in np.flatnonzero(entries_of(self.moments, index)).tolist()
             if self.moments.degrees[entry] <= order
         ]
         marks = [Dot(*self.center(entry, order), VERMILION) for entry in off]

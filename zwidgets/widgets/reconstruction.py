@@ -72,7 +72,7 @@ class ReconstructionExplorer(Explorer):
     rotation = traitlets.CFloat(0.0, min=-360, max=360).tag(setting=True)
     ridge = traitlets.Enum(list(RIDGES), "off").tag(setting=True)
     lam = traitlets.CFloat(10.0, min=1e-3, max=1e5).tag(setting=True)
-    selected = traitlets.Tuple(default_value=None, allow_none=True).tag(setting=True)
+    selected: Any = traitlets.Tuple(default_value=None, allow_none=True).tag(setting=True)
     muted = traitlets.Tuple(default_value=()).tag(setting=True)
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:

@@ -41,6 +41,8 @@ class Source(traitlets.HasTraits):
     ----------
     subject
         The picture and its disc. They change together, so no view sees one without the other.
+    automatic_disc
+        The disc around the object, which a new picture starts with.
     drawing
         Whether the pointer draws on the picture.
     toolbar
@@ -98,7 +100,8 @@ class Source(traitlets.HasTraits):
     def load(self, image: "ImageLike | Picture") -> None:
         """Study another picture, with the disc around its object."""
         picture = as_picture(image)
-        self._show(picture, picture.object_disc())
+        self.automatic_disc = picture.object_disc()
+        self._show(picture, self.automatic_disc)
 
     def turn_to(self, page: int) -> None:
         """Study another page of a stack. The disc stays, unless the pages differ in size."""
@@ -106,7 +109,10 @@ class Source(traitlets.HasTraits):
         page = check_integer(page, "page", 0, before.pages - 1)
         if before.turn_to:
             after = before.turn_to(page)
-            self._show(after, self.disc if after.shape == before.shape else after.object_disc())
+            if after.shape == before.shape:
+                self._show(after, self.disc)
+            else:
+                self.load(after)
 
     def draw(self, points: list[list[float]]) -> None:
         """Add a pen stroke through (x, y) `points` to the drawing."""
@@ -142,7 +148,8 @@ class Source(traitlets.HasTraits):
 
     def _new_drawing(self) -> None:
         shape = PAD_SIDE, PAD_SIDE
-        self._show_pad(np.zeros(shape), Disc.inscribed(shape))
+        self.automatic_disc = Disc.inscribed(shape)
+        self._show_pad(np.zeros(shape), self.automatic_disc)
 
     def _show_pad(self, values: Any, disc: Disc) -> None:
         self._pad = Picture(values, "Drawing", values.shape)

@@ -49,7 +49,7 @@ class SymmetryExplorer(Explorer):
     searching : bool
         Whether the axes that `find_axes` sees anywhere in the picture are offered.
     snap : bool
-        Whether a disc that is dropped moves onto the nearby axis.
+        Whether a disc that is dropped, or was put around an object, moves onto the nearby axis.
 
     Examples
     --------
@@ -60,6 +60,7 @@ class SymmetryExplorer(Explorer):
     """
 
     title = "Symmetry"
+    sample = "damaged_butterfly"
     main_panel = "rebuilt"
 
     order = traitlets.CInt(40, min=2, max=MAX_ORDER).tag(setting=True)
@@ -107,6 +108,9 @@ class SymmetryExplorer(Explorer):
     def _frames(self, state: State) -> Iterator[Frame]:
         if state.hole is not None and state.hole.shape != state.image.shape[:2]:
             state.hole = None  # the picture has just changed, and the hole is about to go
+        if state.disc_is_automatic and state.snap and state.folds == 1:
+            state.disc = self._keep("centred", (state.image, state.disc), lambda: _centred(state))
+            state.original_disc = rescaled(state.disc, state.image.shape, state.picture.shape)
         image, disc = state.image, state.disc
         holed = self._keep("holed", (image, state.hole), lambda: _holed(state))
         subject = holed, disc, state.order
@@ -260,6 +264,14 @@ class SymmetryExplorer(Explorer):
 
     def _code(self, state: State, frame: Frame) -> str:
         return code(self._work, state, list(frame.readings))
+
+
+def _centred(state: State) -> Any:
+    """An object's disc moved onto its axis, from which damage pulls its centre of mass away."""
+    if state.original_disc == zw.Disc.inscribed(state.picture.shape):
+        return state.disc
+    colour = state.picture.channel_axis
+    return zw.symmetry_axis(state.image, disc=state.disc, refine=True, channel_axis=colour).disc
 
 
 def _holed(state: State) -> Floats:

@@ -99,11 +99,15 @@ def remark(work: Symmetrizer, state: State, test: Any) -> str:
         return ""
     if not work.axis.is_distinct:
         return work.axis.caveat
+    if state.angle is None and state.hole is None and work.plain.asymmetry(work.axis.angle) < 5e-4:
+        return "This picture is symmetric. Drag the axis, or paint a hole."
     if test.p_value is None:
         return test.caveat
     if test.p_value < 0.05:
-        return "There is more asymmetry than noise explains."
-    return "Noise explains what asymmetry there is."
+        verdict = "There is more asymmetry than noise explains."
+    else:
+        verdict = "Noise explains what asymmetry there is."
+    return f"{verdict} {work.axis.caveat}" if state.angle is None else verdict
 
 
 def code(work: Symmetrizer, state: State, labels: Sequence[str]) -> str:

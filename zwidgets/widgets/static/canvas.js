@@ -48,7 +48,7 @@ function nameControls(explorer) {
 function render({ model, el }) {
   const root = html("div", "zw-canvas", el);
   const summary = html("div", "zw-summary", root);
-  const readings = html("dl", "zw-readings", summary);
+  const readings = html("div", "zw-readings", summary);
   const remark = html("div", "zw-remark", summary);
   const error = Object.assign(html("div", "zw-error", root), { role: "alert" });
   const grid = html("div", "zw-panels", root);
@@ -68,7 +68,7 @@ function render({ model, el }) {
     while (readings.children.length > pairs.length) readings.lastChild.remove();
     pairs.forEach((texts, index) => {
       const entry = readings.children[index] ?? html("div", "zw-reading", readings);
-      ["dt", "dd"].forEach((tag, i) => setText(entry.children[i] ?? html(tag, "", entry), texts[i]));
+      texts.forEach((text, i) => setText(entry.children[i] ?? html("div", "", entry), text));
     });
   }
 
@@ -98,6 +98,8 @@ function render({ model, el }) {
 
   function adapt() {
     nameControls(el.closest(".zw"));
+    // Not a container query, with which Chromium leaves Jupyter's output area too short.
+    if (root.clientWidth) root.classList.toggle("zw-narrow", root.clientWidth < 600);
     if (dark === isDark(root)) return;
     dark = !dark;
     root.classList.toggle("zw-dark", dark);
@@ -106,7 +108,7 @@ function render({ model, el }) {
 
   const themes = new MutationObserver(adapt);
   themes.observe(document.body, { attributes: true });
-  const sizes = new ResizeObserver(adapt);
+  const sizes = new ResizeObserver(() => requestAnimationFrame(adapt));
   sizes.observe(root);
   // Folded controls may be drawn after the canvas.
   const focused = (event) => nameControls(event.target.closest?.(".zw"));

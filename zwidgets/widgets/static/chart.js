@@ -22,7 +22,7 @@ function logTicks(low, high, count) {
     ticks.push(...factors.map((factor) => factor * 10 ** power));
   }
   const inside = ticks.filter((tick) => tick >= low && tick <= high);
-  return inside.length > 1 ? inside : roundTicks(low, high, count);
+  return inside.length > 2 || high / low > 10 ? inside : roundTicks(low, high, count);
 }
 
 function tickText(value) {

@@ -1,0 +1,37 @@
+"""Chromium, and a page with every explorer under Voila and under JupyterLab."""
+
+import os
+
+import pytest
+from browser import hosts
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not hosts.find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH")
+    # Playwright keeps an event loop running, which must be gone before other modules' tests.
+    with hosts.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module", params=["voila", "lab"])
+def opened(request, chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    code = "import zwidgets as zw\nzw.explore()"
+    with hosts.lab(folder, code) if request.param == "lab" else hosts.dashboard(folder) as server:
+        view = hosts.View(chromium, server.url, has_touch=True).settle()
+        yield view
+        view.close()
+
+
+@pytest.fixture
+def view(opened):
+    """The page, on its first tab and with a fresh butterfly. No script in it may fail."""
+    opened.open("Reconstruction")
+    for sample in ("Spot", "Butterfly"):
+        opened.choose("Picture", sample)
+        opened.expect(opened.page.locator(".zw-note"), sample)
+    yield opened.settle()
+    errors, opened.errors[:] = list(opened.errors), []
+    assert errors == []
