@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import zwidgets as zw
 from zwidgets.moments.legendre import pixel_weights
 from zwidgets.restore.order import CRITERIA
-from zwidgets.solver.noise import noise_differences, robust_noise
 
 SHAPE = (11, 14)
 SETTINGS = [
@@ -197,7 +196,9 @@ def test_a_clean_silhouette_is_not_mistaken_for_noise():
 
 def test_noise_of_a_large_picture_uses_every_window():
     image = noisy(bumps((437, 301)))
-    assert zw.select_order(image, max_order=2).noise == robust_noise(noise_differences(image))
+    differences = np.diff(np.diff(image, 2, axis=0), 2, axis=1) / 6
+    expected = np.median(np.abs(differences)) / 0.6744897501960817
+    assert zw.select_order(image, max_order=2).noise == pytest.approx(expected, rel=1e-9)
 
 
 def test_known_noise_replaces_the_estimate():

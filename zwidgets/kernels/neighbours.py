@@ -25,3 +25,25 @@ def add_local_variances(picture: Floats, variances: Floats) -> None:
             count = (1.0 if a == a else 0.0) + (1.0 if b == b else 0.0)
             count += (1.0 if c == c else 0.0) + (1.0 if d == d else 0.0)
             variances[i, j] += squares / (2 * max(count, 1.0))
+
+
+@kernel
+def second_differences(picture: Floats, out: Floats) -> tuple[int, int]:
+    """Fill `out` with the mixed fourth difference of each 3 x 3 window, over 6.
+
+    Returns how many were written, and how many windows are free of NaN: constant ones are skipped.
+    """
+    written = windows = 0
+    for i in range(picture.shape[0] - 2):
+        top, middle, bottom = picture[i], picture[i + 1], picture[i + 2]
+        for j in range(picture.shape[1] - 2):
+            center = middle[j + 1]
+            a, b, c = top[j] - center, top[j + 1] - center, top[j + 2] - center
+            d, e = middle[j] - center, middle[j + 2] - center
+            f, g, h = bottom[j] - center, bottom[j + 1] - center, bottom[j + 2] - center
+            difference = (a + c + f + h - 2 * (b + d + e + g)) / 6
+            spread = abs(a) + abs(b) + abs(c) + abs(d) + abs(e) + abs(f) + abs(g) + abs(h)
+            out[written] = difference
+            windows += spread >= 0  # False for NaN
+            written += spread > 0
+    return written, windows

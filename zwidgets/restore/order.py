@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, check_choice, check_number, check_pictures
+from zwidgets.checks import Floats, check_choice, check_number, check_pictures
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.neighbours import add_local_variances
@@ -14,8 +14,7 @@ from zwidgets.restore.leverage import legendre_leverages, legendre_traces, zerni
 from zwidgets.restore.order_choice import OrderChoice
 from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale, running_sums
 from zwidgets.restore.true_error import center_values, split_error
-from zwidgets.solver.noise import noise_differences, robust_noise
-from zwidgets.threads import thread_map
+from zwidgets.solver.noise import estimate_noise
 
 CRITERIA = {
     "sure": "SURE",
@@ -25,7 +24,6 @@ CRITERIA = {
     "b": "penalty (b)",
 }
 _ROUNDING = 1e-13
-_BAND_PIXELS = 2**16  # differences are taken in bands whose temporaries fit the cache
 
 
 def select_order(
@@ -94,7 +92,7 @@ def select_order(
     residual = moments.errors(_as_given(channels, channel_axis)) * (pixels * area)
     pictures = [as_input(c if support is None else np.where(support, c, np.nan)) for c in channels]
     dof, validation = _leave_one_out(pictures, moments, setting, residual)
-    noise, variance = _estimate_noise(pictures, support) if noise is None else (noise, noise**2)
+    noise, variance = estimate_noise(pictures)[:2] if noise is None else (noise, noise**2)
     counts = running_sums(np.ones(moments.values.shape[-1]), moments)
     curves = {
         "sure": residual + 2 * variance * area * dof,
@@ -153,23 +151,6 @@ def _leave_one_out(
             terms[..., 0] = 0
             residual = np.maximum(residual[0] - running_sums(terms, moments), 0)
     return dof, residual + penalty * (2 * setting.pixel_area / len(pictures))
-
-
-def _estimate_noise(pictures: list[Floats], support: Booleans | None) -> tuple[float, float]:
-    """The standard deviation where the picture varies, and the mean variance with blank parts."""
-    if support is None:
-        windows = pictures[0][2:, 2:].size
-    else:  # a disc is convex, so it holds a 3 x 3 window if it holds the corners
-        corners = support[2:, 2:] & support[2:, :-2] & support[:-2, 2:] & support[:-2, :-2]
-        windows = int(corners.sum())
-    variances, shares = [], []
-    height = max(8, _BAND_PIXELS // pictures[0].shape[1])
-    for picture in pictures:
-        bands = [picture[top : top + height + 2] for top in range(0, len(picture), height)]
-        differences = np.concatenate(thread_map(noise_differences, bands))
-        variances.append(robust_noise(differences) ** 2)
-        shares.append(differences.size / max(windows, 1))
-    return float(np.sqrt(np.mean(variances))), float(np.mean(np.multiply(variances, shares)))
 
 
 def _penalized(residual: Floats, share: Floats, power: int) -> Floats:

@@ -1,29 +1,50 @@
 """The noise level of a picture, from differences that cancel smooth content."""
 
+from collections.abc import Iterable
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from zwidgets.checks import Booleans, Floats
+from zwidgets.checks import Floats
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.neighbours import second_differences
 
 _QUARTILE = NormalDist().inv_cdf(0.75)
 
 
-def noise_differences(picture: Floats, usable: Booleans | None = None) -> Floats:
+class Noise(NamedTuple):
+    """The result of `estimate_noise`."""
+
+    level: float  # the standard deviation where the picture is not blank
+    mean_variance: float  # over all pixels: what a risk estimate needs, as blank parts have none
+    windows: int  # usable 3 x 3 neighbourhoods per channel
+
+
+def estimate_noise(channels: Iterable[Floats]) -> Noise:
+    """A robust estimate, averaged over channels (rows, columns) with NaN for unused pixels."""
+    variances, shares, windows = [], [], 0
+    for channel in channels:
+        differences, windows = _differences(channel)
+        variances.append(robust_noise(differences) ** 2)
+        shares.append(differences.size / max(windows, 1))
+    mean_variance = float(np.mean(np.multiply(variances, shares)))
+    return Noise(float(np.sqrt(np.mean(variances))), mean_variance, windows)
+
+
+def noise_differences(picture: Floats) -> Floats:
     """Second differences along x of second differences along y, scaled to the noise's variance.
 
-    Only 3 x 3 neighbourhoods that are usable and free of NaN count. Constant ones are skipped, or
-    a blank background would make the median zero.
+    Only 3 x 3 neighbourhoods that are free of NaN count. Constant ones are skipped, or a blank
+    background would make the median zero.
     """
-    if usable is not None:
-        picture = np.where(usable, picture, np.nan)
-    across, down = np.diff(picture, axis=1), np.diff(picture, axis=0)
-    steps = across[:, 1:] - across[:, :-1]
-    differences = (steps[2:] - steps[1:-1]) - (steps[1:-1] - steps[:-2])
-    varies = (across[:, 1:] != 0) | (across[:, :-1] != 0)
-    varies = varies[2:] | varies[1:-1] | varies[:-2]
-    varies |= (down[1:, 1:-1] != 0) | (down[:-1, 1:-1] != 0)
-    return differences[varies & ~np.isnan(differences)] / 6
+    return _differences(picture)[0]
+
+
+def _differences(picture: Floats) -> tuple[Floats, int]:
+    differences = np.empty(picture.size)
+    count, windows = second_differences(as_input(picture), differences)
+    return differences[:count], windows
 
 
 def robust_noise(differences: Floats) -> float:

@@ -9,7 +9,6 @@ from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.solver.blur import Blur, stray_light
 from zwidgets.solver.model import Model
-from zwidgets.solver.noise import noise_differences
 from zwidgets.solver.system import System
 
 
@@ -71,16 +70,9 @@ class Problem:
     def system(self, penalty: Floats) -> System:
         return System(self.model, penalty, self.level)
 
-    def differences(self) -> Floats:
-        """Differences for the noise estimates, at the scale of a pixel of weight 1."""
-        found = [noise_differences(picture, self.usable) for picture in self.data]
-        return np.concatenate(found) * np.sqrt(self.level)
-
-    @property
-    def neighbourhoods(self) -> int:
-        """How many usable pixels have all eight neighbours, and so can tell the noise."""
-        rows = self.usable[2:] & self.usable[1:-1] & self.usable[:-2]
-        return int(np.count_nonzero(rows[:, 2:] & rows[:, 1:-1] & rows[:, :-2]))
+    def channels(self) -> Floats:
+        """The data for noise estimates: NaN where unused, and scaled as for a weight of 1."""
+        return self.data * np.where(self.usable, np.sqrt(self.level), np.nan)
 
     def residual(self, solution: Floats) -> Floats:
         return (self.data - self.model.predict(solution)) * self.usable

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.solver.noise import rms_noise, robust_noise
+from zwidgets.solver.noise import estimate_noise, noise_differences, rms_noise
 from zwidgets.solver.penalty import Penalty, graded_penalty, ridge_penalty
 from zwidgets.solver.problem import Problem
 from zwidgets.solver.system import System
@@ -14,7 +14,7 @@ from zwidgets.solver.system import System
 _FOLDS = 5
 _STEP = 3.0  # between amounts tried; the risk is flat enough for a parabola through three
 _SEARCH_TOLERANCE = 1e-4
-_FEWEST_DIFFERENCES = 50
+_FEWEST_WINDOWS = 50
 
 
 class Risk:
@@ -26,12 +26,8 @@ class Risk:
 
     def __init__(self, problem: Problem, penalty: Penalty) -> None:
         self.problem, self.penalty = problem, penalty
-        differences, neighbourhoods = problem.differences(), problem.neighbourhoods
-        self.variance: float | None = None
-        if neighbourhoods >= _FEWEST_DIFFERENCES:
-            # The mean over the pixels: a blank background has no noise to fit.
-            noisy_share = differences.size / (neighbourhoods * len(problem.data))
-            self.variance = robust_noise(differences) ** 2 * noisy_share
+        noise = estimate_noise(problem.channels())
+        self.variance = noise.mean_variance if noise.windows >= _FEWEST_WINDOWS else None
         self.solution: Floats | None = None
         self._answers: Floats | None = None
 
@@ -112,14 +108,16 @@ def _floor_for_holes(risk: Risk, floor: float) -> float:
 
 def choose_by_rule(problem: Problem) -> float:
     """Equation (37): lambda = d sigma^2 / |beta|^2, with beta from a pilot fit at lambda = 1."""
-    if not problem.neighbourhoods:
+    channels = problem.channels()
+    if not estimate_noise(channels[:1]).windows:
         raise ValueError(
             'the rule needs pixels with all eight neighbours to estimate the noise; use Ridge("cv")'
         )
     penalty = ridge_penalty(problem.model.order, problem.model.disc.radius)
     pilot = problem.system(penalty.at(problem.level)).solve(problem.right, tolerance=1e-6)
     energy = np.mean(pilot**2 @ penalty.slope) * problem.model.disc.radius**2
-    amount = problem.model.count * rms_noise(problem.differences()) ** 2 / energy if energy else 0
+    noise = rms_noise(np.concatenate(list(map(noise_differences, channels))))
+    amount = problem.model.count * noise**2 / energy if energy else 0
     return max(float(amount), ridge_floor(problem))
 
 
