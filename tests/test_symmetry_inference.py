@@ -22,9 +22,13 @@ def test_statistic_matches_the_dense_formula():
     weighted = slow.functions((64, 64), DISC, 8) * slow.window((64, 64), DISC).reshape(-1, 1)
     rows = (weighted @ slow.mirror_bases(8, 0.6)[1]).T
     part = rows @ (image - np.average(image, weights=slow.window((64, 64), DISC))).ravel()
-    expected = part @ np.linalg.solve(rows @ rows.T, part) / result.noise**2
-    assert (result.statistic, result.dof) == (pytest.approx(expected), 20)
-    assert result.p_value == pytest.approx(stats.f.sf(expected / 20, 20, result.noise_dof))
+    covariance = rows @ rows.T
+    expected = part @ np.linalg.pinv(covariance, rtol=0.1) @ part / result.noise**2
+    dof = np.linalg.matrix_rank(covariance, rtol=0.1)
+    assert (result.statistic, result.dof) == (pytest.approx(expected, rel=1e-3), dof)
+    assert result.p_value == pytest.approx(
+        stats.f.sf(result.statistic / dof, dof, result.noise_dof)
+    )
     assert result.noise == pytest.approx(0.2, rel=0.07)
 
 
@@ -64,6 +68,12 @@ def test_p_values_are_uniform_under_symmetry(picture, options, count):
 def test_texture_is_not_taken_for_asymmetry():
     results = [zw.symmetry_test(image) for image in noisy(texture(0.6, 64), 0.05, 40)]
     assert sum(result.p_value < 0.05 for result in results) <= 4
+
+
+@pytest.mark.parametrize("order", [20, 40])
+def test_the_grid_is_not_taken_for_asymmetry_at_high_orders(order):
+    results = [zw.symmetry_test(image, order=order) for image in noisy(blobs(), 0.003, 4)]
+    assert np.mean([result.statistic / result.dof for result in results]) < 1.2
 
 
 def test_asymmetry_is_found_and_lowers_the_strength():
@@ -106,5 +116,6 @@ def test_grey_stored_as_colour_is_not_three_times_the_evidence():
 
 def test_independent_channels_add_degrees_of_freedom():
     result = zw.symmetry_test(noisy(blobs(), 0.1, 3), disc=DISC, channel_axis=0)
-    assert result.dof == 3 * 30 - 2
+    single = zw.symmetry_test(noisy(blobs(), 0.1, 1)[0], disc=DISC)
+    assert result.dof + 2 == 3 * (single.dof + 2)
     assert result.p_value > 0.01

@@ -73,6 +73,7 @@ def test_a_masked_array_is_a_mask(function):
         (np.full((20, 20), np.nan), {"disc": zw.Disc((9, 9), 8)}, ValueError, "usable"),
         (np.where(np.eye(20), np.inf, 0), {}, ValueError, "infinity"),
         (np.where(np.eye(20), np.inf, 0), {"disc": zw.Disc((9, 9), 8)}, ValueError, "infinity"),
+        (np.where(np.eye(20), 1.7e308, -1.7e308), {}, ValueError, "scale it down"),
         (IMAGE + 0j, {}, TypeError, "complex"),
         (np.ones((20, 20, 3)), {}, ValueError, "channel_axis"),
         (np.ones((2, 20, 20)), {}, ValueError, "one picture"),

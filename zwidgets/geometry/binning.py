@@ -9,7 +9,17 @@ from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.binning import block_means
 from zwidgets.kernels.jit import as_input
 
+LARGEST = 1e290
 _STRIP_PIXELS = 2**17  # converted to float64 at a time, so that a strip stays in the cache
+
+
+def check_moderate(values: Floats, name: str) -> None:
+    """Refuse infinity, and values whose sums would overflow. NaN passes."""
+    if (np.abs(values) >= LARGEST).any():
+        raise ValueError(
+            f"{name} holds infinity or values past {LARGEST:g}; scale it down, or mark those "
+            "pixels as missing with NaN"
+        )
 
 
 def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floats:

@@ -11,8 +11,10 @@ from skimage.filters import threshold_otsu
 
 from zwidgets.checks import Booleans, Floats, check_mask, check_picture, check_real, check_shape
 from zwidgets.geometry.background import Background, fit_background
-from zwidgets.geometry.binning import binned, block_centers
+from zwidgets.geometry.binning import LARGEST, binned, block_centers, check_moderate
 from zwidgets.geometry.disc import Disc
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.windows import all_below
 
 _SEARCH_PIXELS = 2**19  # a larger picture is binned before its one object is looked for
 _NEIGHBOURS = np.ones((3, 3), dtype=bool)
@@ -84,7 +86,7 @@ def segment(picture: Floats) -> Segmentation:
     The background is whatever smooth surface most of the border shows.
     """
     channels = picture.reshape(-1, *picture.shape[-2:])
-    missing = None if np.isfinite(channels).all() else _missing_pixels(channels)
+    missing = None if all_below(as_input(channels).ravel(), LARGEST) else _missing_pixels(channels)
     if missing is not None:
         nearest = ndimage.distance_transform_edt(
             missing, return_distances=False, return_indices=True
@@ -105,8 +107,7 @@ def segment(picture: Floats) -> Segmentation:
 
 
 def _missing_pixels(channels: Floats) -> Booleans:
-    if np.isinf(channels).any():
-        raise ValueError("image holds infinity; replace it with NaN to mark those pixels missing")
+    check_moderate(channels, "image")
     missing = np.asarray(np.isnan(channels).any(axis=0))
     if missing.all():
         raise ValueError("image has no usable pixel: each one is NaN or masked out")
@@ -170,8 +171,8 @@ def find_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     direction = math.atan2(2 * (x @ y), x @ x - y @ y) / 2 % math.pi
     extent = inside.shape[0] * factor, inside.shape[1] * factor
     disc = Disc(center, math.sqrt(corners.max()))
-    # Scattered things that reach into the corners are a field of objects, not the parts of one.
-    if count > 1 and disc.radius > min(shape) / 2 * 1.05:
+    # Scattered things that reach the border or the corners are a field, not parts of one object.
+    if count > 1 and (intruders is not None or disc.radius > min(shape) / 2 * 1.05):
         return None
     backgrounds = [replace(background, shape=extent) for background in parts.backgrounds]
     return FoundObject(disc, direction, backgrounds, intruders, factor)

@@ -54,12 +54,12 @@ def apply_window(channels: Floats, out: Floats) -> None:
 
 
 @kernel
-def all_finite(values: Floats) -> bool:
-    """`np.isfinite(values).all()` for a flat array, without an array of flags."""
-    finite = True
+def all_below(values: Floats, limit: float) -> bool:
+    """`(abs(values) < limit).all()` for a flat array, without an array of flags. NaN fails."""
+    below = True
     for index in range(values.size):
-        finite &= abs(values[index]) < math.inf
-    return finite
+        below &= abs(values[index]) < limit
+    return below
 
 
 @kernel

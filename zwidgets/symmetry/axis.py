@@ -85,7 +85,8 @@ class SymmetryAxis(Axis):
         ):
             return False
         mean, least = self._series[0].real, squared_index(self._series, self.angle)
-        return bool(stands_out(mean, least, self.order, scene.disc.radius))
+        is_clear = stands_out(mean, least, self.order, scene.disc.radius)
+        return bool(is_clear and 2 * (mean - least) > self._precision.chance_depth)
 
     @property
     def caveat(self) -> str:

@@ -121,7 +121,7 @@ def _test(precision: Precision, axis: Axis) -> SymmetryTest:
     from scipy.special import fdtrc
 
     noise, order = precision.noise, precision.line.order
-    if not noise.levels.size or precision.norm == 0:
+    if not noise.levels.size or not precision.norm:
         return SymmetryTest(None, NOISELESS, None, 0.0, 0, 0.0, 0.0, axis, order)
     statistic, dof = _wald_statistic(precision)
     level = math.hypot(*noise.levels) / math.sqrt(noise.whitening.shape[1])
@@ -148,11 +148,10 @@ def _wald_statistic(precision: Precision) -> tuple[float, int]:
         covariance = reversed_part(covariance, line.order, line.angle).T
     variances, directions = np.linalg.eigh(covariance * noise.thinning / disc.radius**2)
     # What the window nearly hides would come back amplified, along with aliased detail.
-    seen = variances > max(1e-3 * variances[-1], 0.0)
+    seen = variances > max(0.1 * variances[-1], 0.0)
     whitening = directions[:, seen] / np.sqrt(variances[seen])
-    part = (
-        noise.whitening @ reversed_part(line.values, line.order, line.angle) @ whitening
-    ).ravel()
+    part = line.scene.reversed_moments(precision.weights, line.order, line.angle)
+    part = (noise.whitening @ part @ whitening).ravel()
     slopes = noise.whitening * precision.norm @ precision.derivatives[0] @ whitening
     slopes = slopes.reshape(len(slopes), part.size).T
     step, _, fitted, _ = np.linalg.lstsq(slopes, part, rcond=1e-8)

@@ -9,7 +9,7 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.noise import noise_differences, rms_noise, robust_noise
-from zwidgets.symmetry.pairs import noise_gains, pair_places, reversed_part
+from zwidgets.symmetry.pairs import noise_gains, pair_places
 from zwidgets.symmetry.scene import Scene, default_order
 
 CORRELATED = (
@@ -87,11 +87,11 @@ def coarse_noise_bound(scene: Scene, weights: Floats, noise: Noise, angle: float
     order = 2 * usual
     cosines = pair_places(order)[1]
     band = zernike_indices(order)[0][cosines] > usual
-    part = noise.whitening @ reversed_part(scene.moments(scene.disc, order, angle), order, angle)
+    part = noise.whitening @ scene.reversed_moments(weights, order, angle)
     gains = noise_gains(weights, scene.disc, order)[cosines[band]] * noise.thinning
     excess = np.mean(np.sum(part[:, band] ** 2, axis=1)) / gains.sum()
     spread = math.sqrt(2 * (gains @ gains) / gains.sum() ** 2 / len(part) + 2 / noise.freedom)
-    if excess <= 1 + 2.5 * spread:
+    if excess <= 1 + 3.5 * spread:
         # Pixels turn edges into noise that is neither even nor Gaussian, so keep a reserve.
         return float(np.clip(_RESERVE * (1 + 2 * spread) * excess, 1e-4, 1.0))
     return _bound_from_patches(scene, weights, noise)

@@ -15,6 +15,7 @@ from zwidgets.symmetry.search import Line, misfit
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
 
 _STEP = 0.1  # pixels, for derivatives
+_LEAST_DEPTH = 6.0  # standard deviations, which allows for the search over angles and offsets
 _LEAST_CURVATURE = 6.0  # in its own standard deviations; below, intervals cover too seldom
 
 
@@ -68,6 +69,13 @@ class Precision:
             diagonal = residual(steps.sum(axis=0)) + residual(-steps.sum(axis=0)) - 2 * here
             bends[0, 1] = bends[1, 0] = (np.vdot(diagonal, here) - np.trace(bends)) / 2
         return slopes, np.tensordot(slopes, slopes, ((1, 2), (1, 2))) + bends / _STEP**2
+
+    @property
+    def chance_depth(self) -> float:
+        """The most by which noise alone lets the best mirror keep more energy than it reverses."""
+        gains = self.gains[pair_places(self.line.order)[1]]
+        deviation = 2 * (self.noise.typical / self.norm) ** 2 * float(np.linalg.norm(gains))
+        return _LEAST_DEPTH * deviation / math.sqrt(max(len(self.noise.levels), 1))
 
     @cached_property
     def is_weak(self) -> bool:

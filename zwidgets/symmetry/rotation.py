@@ -19,7 +19,7 @@ from zwidgets.symmetry.noise import measure_noise
 from zwidgets.symmetry.pairs import MAX_GRAM_ORDER, gram_matrix, noise_gains, unit_length
 from zwidgets.symmetry.precision import corrected_index
 from zwidgets.symmetry.profile import normal_equations
-from zwidgets.symmetry.scene import Scene
+from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
 from zwidgets.symmetry.search import line_in_scene
 from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
 
@@ -200,8 +200,9 @@ def _shares(scene: Scene, order: int, choices: Integers) -> tuple[Floats, Floats
 
 def _best_center(subject: Subject, choices: Integers) -> Disc:
     """The subject's disc, moved to where the most promising k fits best."""
-    order = subject.order
     scene = subject.scene(subject.disc, MAX_SHIFT)
+    # With holes every step is a dense fit, and the usual order finds the centre as well.
+    order = subject.order if scene.trust is None else min(subject.order, DEFAULT_ORDER)
     (row, column), radius = scene.disc.center, scene.disc.radius
     broken = _broken(order, choices)
     shares = np.sum(_misfits(scene, scene.disc, order, broken) ** 2, axis=(1, 2))

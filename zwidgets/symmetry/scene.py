@@ -11,8 +11,9 @@ from zwidgets.checks import (
     Floats,
 )
 from zwidgets.geometry import Disc
-from zwidgets.kernels.windows import all_finite, apply_window, keep_pairs, taper_weights
+from zwidgets.kernels.windows import apply_window, keep_pairs, taper_weights
 from zwidgets.moments.chords import analyze
+from zwidgets.symmetry.pairs import reversed_part
 
 DEFAULT_ORDER = 20
 _KEPT_WORKSPACE = 2**20  # values
@@ -57,9 +58,18 @@ class Scene:
         self._fill_weights(windowed[-1], disc, angle)
         apply_window(self.pixels, windowed)
         values = analyze(windowed if len(windowed) > 1 else windowed[0], disc, order, "midpoint")
-        if not all_finite(values.ravel()):
-            raise ValueError("image has values so large that their sums overflow; scale it down")
         return values.reshape(len(windowed), -1)
+
+    def reversed_moments(self, weights: Floats, order: int, angle: float) -> Floats:
+        """(channels, pairs): the part that a mirror reverses, with the least error from the grid.
+
+        A constant has no such part, but what the window's edge makes of it on pixels has a trace
+        of one. So the level under that edge is taken out, in place of the mean.
+        """
+        edge = weights * (1 - weights) + 1e-12
+        level = np.tensordot(self.pixels, edge / edge.sum(), 2)[:, None, None]
+        values = analyze(weights * (self.pixels - level), self.disc, order, "midpoint")
+        return reversed_part(values, order, angle)
 
     def _fill_weights(self, weights: Floats, disc: Disc, angle: float | None) -> None:
         circle = (*disc.center, disc.radius)

@@ -16,8 +16,9 @@ from zwidgets.checks import (
     check_pictures,
 )
 from zwidgets.geometry import Disc, check_disc
-from zwidgets.geometry.binning import binned, block_centers
-from zwidgets.kernels.windows import all_finite
+from zwidgets.geometry.binning import LARGEST, binned, block_centers, check_moderate
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.windows import all_below
 from zwidgets.limits import MAX_ORDER
 from zwidgets.symmetry.scene import Scene, default_order
 
@@ -95,7 +96,7 @@ class Subject:
         center = (row - origin[0]) / factor, (column - origin[1]) / factor
         inner = disc if origin == (0, 0) and factor == 1 else Disc(center, disc.radius / factor)
         observed = trust = None
-        if not all_finite(pixels.ravel()):
+        if not all_below(as_input(pixels).ravel(), LARGEST):
             pixels, observed, trust = _bridge_gaps(pixels, inner, self.name)
         taper = min(_TAPER / inner.radius, 0.25)
         return Scene(pixels, inner, taper, observed, trust, origin, factor)
@@ -171,9 +172,8 @@ def _bridge_gaps(
     from scipy.ndimage import gaussian_filter
 
     inside = Disc(disc.center, disc.radius - _RIM_SLACK).mask(pixels.shape[1:])
-    if np.isinf(pixels[:, inside]).any():
-        raise ValueError(f"{name} holds infinity; replace it with NaN to mark those pixels missing")
-    observed = np.asarray(np.isfinite(pixels).all(axis=0))
+    check_moderate(pixels[:, inside], name)
+    observed = np.asarray((np.abs(pixels) < LARGEST).all(axis=0))
     known = observed & inside
     if known.sum() < 9:
         raise ValueError(
