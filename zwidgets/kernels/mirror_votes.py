@@ -114,7 +114,7 @@ def summits(maps: Singles, floor: float, found: Floats) -> int:
             )
             for j in range(1, len(level) - 1):
                 height = level[j]
-                if height <= floor or height <= level[j - 1] or height < level[j + 1]:
+                if not (height > floor and level[j - 1] < height >= level[j + 1]):
                     continue
                 if height < max(above[j - 1], above[j], above[j + 1]):
                     continue

@@ -15,9 +15,9 @@ ANGLE_STEP = math.pi / 24
 Line = tuple[float, float, float]  # angle, and the row and column of a point on it
 
 _BIN = STEP * ROWS_PER_BIN
-_LENGTH = 0.7  # of the Gaussian window along a line, in radii
-_BLUR = 1.2  # across lines, which forgives a little perspective
-_SIZE_POWER = 0.6  # votes are divided by this power of the radius; chance alone grows as the first
+_LENGTH = 0.85  # of the Gaussian window along a line, in radii
+_BLUR = 1.4  # across lines, which forgives a little perspective
+_SIZE_POWER = 0.5  # votes are divided by this power of the radius; chance alone grows as the first
 _LEAST_VOTES = 1e-4
 _WEAKEST = 0.15  # of the best at its angle
 _FAR_COST = 0.2

@@ -24,7 +24,7 @@ from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.symmetry.photographs.thumbnail import thumbnail
 
 PATCH_RADIUS = 5.4  # nodes
-PIXELS_PER_NODE = 3  # of the thumbnail whose edges are taken
+PIXELS_PER_NODE = 2  # of the thumbnail whose edges are taken
 
 _ORDER = 4
 _REACH = math.ceil(PATCH_RADIUS - 0.5)
@@ -35,8 +35,8 @@ _FIELDS = (
     (ORIENTATION, 2, range(1, 4), 1.0),
 )
 _FAINT = 0.1  # a patch with this share of the mean energy counts half
-_STRAIGHT = 0.8  # the discount on a lone straight edge, which matches every other one
-_COLOUR_WEIGHTS = np.array([0.7, 1.5, 1.5], np.float32)
+_STRAIGHT = 0.9  # the discount on a lone straight edge, which matches every other one
+_COLOUR_WEIGHTS = np.array([0.35, 1, 1], np.float32)
 _COLOUR_BLUR = 2.5  # nodes
 
 

@@ -15,20 +15,20 @@ from zwidgets.symmetry.photographs.thumbnail import check_photo
 
 MAX_COUNT = 100
 
-_NODES = 96  # along the side of a square with the photograph's area
+_NODES = 104  # along the side of a square with the photograph's area
 _RADII = _NODES * np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])
 _LEEWAY = math.radians(15)  # about the vertical, or about a given angle
 
 # Photographers tend to stand their subject upright and near the middle.
 _UPRIGHT_BONUS = 0.5
 _UPRIGHT_WIDTH = math.radians(15)
-_OFF_CENTRE_COST = 0.6
+_OFF_CENTRE_COST = 0.75
 
 _SAME_ANGLE = math.radians(16)
 _SAME_OFFSET = 3.5  # nodes
 _SAME_PLACE = 0.5  # radii
 
-_SNAP_RADIUS = 18  # nodes
+_SNAP_RADIUS = 16  # nodes
 _SNAP_REACH = 0.3  # radii
 _SNAP_SAMPLES = 2  # of the photograph, at least, along each side of a thumbnail's pixel
 
