@@ -97,6 +97,12 @@ def test_correlated_noise_gets_no_verdict(blur):
         assert "correlated" in axis.caveat
 
 
+def test_a_misplaced_disc_gets_no_interval():
+    image = noisy(blobs(offset=0.5), 0.05, 1)[0]
+    assert "refine=True" in zw.symmetry_axis(image, disc=DISC).caveat
+    assert zw.symmetry_axis(image, disc=DISC, refine=True).interval is not None
+
+
 def test_a_weak_signal_gets_no_verdict():
     for image in noisy(blobs(), 2.0, 10):
         assert zw.symmetry_axis(image).angle_stderr is None

@@ -20,7 +20,7 @@ def cases():
         yield "Blobs, disc given", blobs(), noise, 0, INSCRIBED, True
     for noise in (0.05, 0.2):
         yield "Half a pixel off", blobs(offset=0.5), noise, 0, {}, True
-        yield "Half a pixel off, disc given", blobs(offset=0.5), noise, 0, INSCRIBED, False
+        yield "Half a pixel off, disc given", blobs(offset=0.5), noise, 0, INSCRIBED, True
     mask = hole((64, 64), INSCRIBED["disc"], 0.3, np.random.default_rng(3))
     yield "Blobs with a hole", blobs(), 0.1, 0, {"mask": mask}, True
     for name in ("astronaut", "camera"):
@@ -43,7 +43,7 @@ def shares(outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=600)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)

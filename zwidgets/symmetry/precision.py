@@ -1,7 +1,7 @@
 """How far noise moves a mirror line and raises its index."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,17 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.moments.chords import synthesize
 from zwidgets.symmetry.noise import CORRELATED, NOISELESS, Noise, coarse_noise_bound, measure_noise
-from zwidgets.symmetry.pairs import from_reversed, noise_gains, pair_places, unit_length
+from zwidgets.symmetry.pairs import (
+    from_reversed,
+    noise_gains,
+    pair_places,
+    reversed_part,
+    unit_length,
+)
 from zwidgets.symmetry.search import Line, misfit
 
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
+OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."
 
 _STEP = 0.1  # pixels, for derivatives
 _LEAST_DEPTH = 6.0  # standard deviations, which allows for the search over angles and offsets
@@ -101,14 +108,30 @@ class Precision:
             return NOISELESS
         if self.is_weak:
             return WEAK
-        return CORRELATED if self.noise_bound > 1 else ""
+        if self.noise_bound > 1:
+            return CORRELATED
+        return OFF_CENTER if not self.line.is_shifted and self._is_off_center() else ""
+
+    def _is_off_center(self) -> bool:
+        """Whether the line clearly lies beside the disc's centre, by enough to bias its angle."""
+        free = Precision(replace(self.line, is_shifted=True))
+        slopes, hessian = free.derivatives
+        if np.linalg.eigvalsh(hessian)[0] <= 1e-12 * np.trace(hessian):
+            return True
+        part = reversed_part(self.line.values / self.norm, self.line.order, self.line.angle)
+        turn, shift = np.abs(np.linalg.solve(hessian, np.tensordot(slopes, part, 2)))
+        matters = turn / self.line.scene.disc.radius > 0.3 * self.angle_stderr
+        return bool(matters and shift > 3 * self._stderr(free.derivatives, 1))
 
     @cached_property
     def angle_stderr(self) -> float:
-        """Each pixel's pull on the angle times the noise there, so the noise need not be even."""
-        line, (slopes, hessian) = self.line, self.derivatives
+        return self._stderr(self.derivatives, 0) / self.line.scene.disc.radius
+
+    def _stderr(self, derivatives: tuple[Floats, Floats], parameter: int) -> float:
+        """Each pixel's pull on a parameter times the noise there, which need not be even."""
+        line, (slopes, hessian) = self.line, derivatives
         scene = line.scene
-        direction = np.tensordot(np.linalg.inv(hessian)[0], slopes, 1)
+        direction = np.tensordot(np.linalg.inv(hessian)[parameter], slopes, 1)
         values = from_reversed(direction, line.order, line.angle)
         pull = synthesize(values, scene.disc, self.weights.shape, line.order) * self.weights
         differences = self.noise.differences / self.norm
@@ -116,7 +139,7 @@ class Precision:
         covariance = differences[:, known] @ differences[:, known].T / known.sum()
         variance = np.sum(np.sum(pull * differences, axis=0)[known] ** 2)
         variance += np.vdot(pull[:, ~known], covariance @ pull[:, ~known])
-        return math.sqrt(variance * self.noise.thinning) / scene.disc.radius**3
+        return math.sqrt(variance * self.noise.thinning) / scene.disc.radius**2
 
     @cached_property
     def asymmetry(self) -> float:
