@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shutil
+import socket
 import tempfile
 import webbrowser
 from collections import Counter
@@ -16,7 +17,6 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from tornado.httpserver import HTTPServer
 from tornado.ioloop import IOLoop
-from tornado.netutil import bind_sockets
 from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
@@ -90,7 +90,7 @@ class _Server(Voila):
         ]
 
     def listen(self) -> None:
-        HTTPServer(self.app).add_sockets(self.sockets)
+        HTTPServer(self.app).add_socket(self.socket)
         print(f"The dashboard is at {self.connection_url}\nPress Ctrl-C to stop it.", flush=True)
         self.ioloop = IOLoop.current()
         if self.open_browser:
@@ -117,10 +117,11 @@ def serve_dashboard(
     open_browser
         Whether to open the page in the default browser.
     """
-    sockets = _listen(port)
+    listener = _listen(port)
+    listener.setblocking(False)
     if image is not None:
         os.environ[IMAGE_VARIABLE] = str(image.absolute())
-    with tempfile.TemporaryDirectory(prefix="zwidgets-") as folder:
+    with listener, tempfile.TemporaryDirectory(prefix="zwidgets-") as folder:
         notebook = shutil.copy(notebooks_folder() / "dashboard.ipynb", folder)
         config = Config(
             VoilaConfiguration={
@@ -137,7 +138,7 @@ def serve_dashboard(
             config=config,
             config_file_paths=[folder],
             ip=ADDRESS,
-            port=sockets[0].getsockname()[1],
+            port=listener.getsockname()[1],
             open_browser=open_browser,
             log_level=logging.ERROR,
             tornado_settings={
@@ -147,15 +148,16 @@ def serve_dashboard(
                 "ws_ping_timeout": 60_000,
             },
         )
-        server.sockets = sockets
+        server.socket = listener
         server.initialize([str(notebook)])
         server.start()
 
 
-def _listen(port: int | None) -> list[Any]:
+def _listen(port: int | None) -> socket.socket:
     try:
-        return bind_sockets(DEFAULT_PORT if port is None else port, ADDRESS)
+        return socket.create_server((ADDRESS, DEFAULT_PORT if port is None else port))
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
-            return bind_sockets(0, ADDRESS)
-        raise OSError(f"cannot use port {port}: {error.strerror}; choose another") from None
+            return socket.create_server((ADDRESS, 0))
+        reason = os.strerror(error.errno or 0)
+        raise OSError(f"cannot use port {port}: {reason}; choose another with --port") from None

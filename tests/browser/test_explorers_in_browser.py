@@ -228,3 +228,30 @@ def test_dropped_stack_gets_a_page_slider(view):
     with view.redrawing("picture"):
         view.slider("Page").press("ArrowRight")
     assert "page=1" in view.download("Python").decode()
+
+
+def test_review(view, tmp_path):
+    for degrees in (20, 60, 110):
+        leaf = zw.samples.leaf(128, angle=np.radians(degrees))
+        zw.write_image(tmp_path / f"leaf{degrees}.png", leaf)
+    (tmp_path / "<b>torn.png").write_text("not a picture")
+    view.open("Review").choose("Sort by", "File")
+    view.page.locator(".zw input[multiple]").set_input_files(sorted(tmp_path.iterdir()))
+    view.expect(view.panel("tile3"), "leaf60.png")
+    view.expect(view.panel("tile0"), "<b>torn.png")
+
+    view.page.mouse.click(*view.settle().point("tile2", 0.5, 0.5))
+    view.expect(view.panel("tile2"), "corrected")
+    line = view.panel("tile3").locator('circle[data-grip="turn"]').last
+    line.hover()
+    view.page.mouse.down()
+    view.page.mouse.move(*view.point("tile3", 0.05, 0.05), steps=3)
+    view.page.mouse.up()
+    view.expect(view.panel("tile3"), "corrected")
+    table = zw.batch.read_table(view.download("CSV")).set_index("file")
+    assert table.axis_degrees["leaf110.png"] == pytest.approx(110, abs=1)
+    assert table.runner_up_degrees["leaf20.png"] == pytest.approx(20, abs=1)
+    assert table.axis_degrees["leaf60.png"] == pytest.approx(135, abs=4)
+    view.panel("tile3").locator(".zw-stage").press("Enter")
+    view.expect(view.panel("tile3"), "60.0°")
+    assert view.readings() == {"Objects": "3", "Doubtful": "0", "Corrected": "1", "Failed": "1"}

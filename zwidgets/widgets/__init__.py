@@ -5,6 +5,7 @@ from zwidgets.widgets.dashboard import Dashboard, explore
 from zwidgets.widgets.explorer import Explorer
 from zwidgets.widgets.order import OrderExplorer
 from zwidgets.widgets.reconstruction import ReconstructionExplorer
+from zwidgets.widgets.review import ReviewExplorer
 from zwidgets.widgets.source import Source
 from zwidgets.widgets.symmetry import SymmetryExplorer
 
@@ -14,6 +15,7 @@ __all__ = [
     "Explorer",
     "OrderExplorer",
     "ReconstructionExplorer",
+    "ReviewExplorer",
     "Source",
     "SymmetryExplorer",
     "explore",

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
 import numpy as np
-import traitlets
 
 from zwidgets.checks import Floats
 from zwidgets.moments.families import FAMILIES
@@ -14,7 +13,7 @@ from zwidgets.moments.polar import PolarTiling
 from zwidgets.moments.zernike_functions import scheme_numbers
 from zwidgets.plot.basis import PARTS, Gallery, function_values, part_of, profiles
 from zwidgets.plot.style import COLORS, GREY
-from zwidgets.widgets import controls, export
+from zwidgets.widgets import controls, export, settings
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State
 from zwidgets.widgets.panels import (
@@ -66,11 +65,11 @@ class BasisExplorer(Explorer):
     title = "Basis"
     main_panel = "function"
 
-    family = traitlets.Enum(list(FAMILIES), "zernike").tag(setting=True)
-    p = traitlets.CInt(4, min=0, max=HIGHEST).tag(setting=True)
-    q = traitlets.CInt(2, min=-HIGHEST, max=HIGHEST).tag(setting=True)
-    part = traitlets.Enum(list(PARTS), "cos/sin").tag(setting=True)
-    pixels = traitlets.CInt(16, min=2, max=64).tag(setting=True)
+    family = settings.choice("zernike", FAMILIES)
+    p = settings.integer(4, 0, HIGHEST)
+    q = settings.integer(2, -HIGHEST, HIGHEST)
+    part = settings.choice("cos/sin", PARTS)
+    pixels = settings.integer(16, 2, 64)
 
     def __init__(self, image: Any = None, *, toolbar: bool = False, **options: Any) -> None:
         super().__init__(image, toolbar=toolbar, **options)

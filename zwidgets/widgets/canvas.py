@@ -65,7 +65,7 @@ class Canvas(anywidget.AnyWidget):
     error = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, on_event: Callable[[Event], None]) -> None:
-        super().__init__(palettes=palettes())
+        super().__init__(palettes=palettes(), _dom_classes=["zw-sheet"])
         self.panels: Mapping[str, Panel] = {}
         self._on_event = on_event
         self._sending = threading.RLock()
@@ -87,6 +87,7 @@ class Canvas(anywidget.AnyWidget):
             "stale": [name for name in frame.panels if error and name not in fresh],
             "readings": [(label, str(reading)) for label, reading in frame.readings.items()],
             "remark": frame.remark,
+            "actions": list(frame.actions.items()),
             "unfinished": frame.unfinished,
         }
         with self._sending, self.hold_sync():

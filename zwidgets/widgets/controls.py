@@ -27,6 +27,29 @@ def slider(
     return bind(owner, name, control, widen)
 
 
+def player(control: ipw.IntSlider) -> Any:
+    """A play button that steps a slider to its end, or from its start if it is there already."""
+    # The button only keeps time. Linked to the slider, it would double the messages of a drag.
+    play = ipw.Play(max=2**30, interval=120, show_repeat=False)
+    running = False
+
+    def tick(_: object) -> None:
+        nonlocal running
+        at_end = control.value == control.max
+        if at_end and running:
+            play.playing = False
+        elif play.playing:
+            control.value, running = control.min if at_end else control.value + 1, True
+
+    def pressed(_: object) -> None:
+        nonlocal running
+        running = False
+
+    play.observe(tick, "value")
+    play.observe(pressed, "playing")
+    return play
+
+
 def menu(owner: traitlets.HasTraits, name: str, label: str, options: Mapping[Any, str]) -> Any:
     """A drop-down list; `options` maps each value to its label."""
     choices = [(text, value) for value, text in options.items()]

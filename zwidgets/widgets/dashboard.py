@@ -13,6 +13,7 @@ from zwidgets.widgets.explorer import Explorer
 from zwidgets.widgets.order import OrderExplorer
 from zwidgets.widgets.picture import ImageLike
 from zwidgets.widgets.reconstruction import ReconstructionExplorer
+from zwidgets.widgets.review import ReviewExplorer
 from zwidgets.widgets.source import Source
 from zwidgets.widgets.symmetry import SymmetryExplorer
 
@@ -21,6 +22,7 @@ EXPLORERS: list[type[Explorer]] = [
     BasisExplorer,
     OrderExplorer,
     SymmetryExplorer,
+    ReviewExplorer,
 ]
 
 

@@ -10,6 +10,7 @@ import ipywidgets as ipw
 import numpy as np
 import traitlets
 
+import zwidgets as zw
 from zwidgets.checks import Floats, check_choice
 from zwidgets.geometry import Disc
 from zwidgets.widgets import controls, export
@@ -52,6 +53,7 @@ class Explorer(ipw.VBox):
 
     title: ClassVar[str]
     sample: ClassVar[str] = DEFAULT_SAMPLE
+    downloads: ClassVar[Sequence[str]] = tuple(DOWNLOADS)
     main_panel: ClassVar[str]  # the one that the PNG download holds
 
     active = traitlets.Bool(True, help="False while hidden: nothing is computed until asked for.")
@@ -72,7 +74,6 @@ class Explorer(ipw.VBox):
                 f"{type(self).__name__} has no setting {', '.join(sorted(unknown))}; "
                 f"it has {', '.join(known)}"
             )
-        self._links: list[ipw.Widget] = []
         self._kept: dict[str, tuple[tuple[Any, ...], Any]] = {}
         self._shown: tuple[State, Frame] | None = None
         self._failure: Exception | None = None
@@ -102,12 +103,15 @@ class Explorer(ipw.VBox):
         controls.set_shown(folded, self.expanded)
         self.observe(lambda change: controls.set_shown(folded, change.new), "expanded")
         unfold = controls.toggle(self, "expanded", "More", "Show or hide further settings")
+        controls.set_shown(unfold, bool(more))
         self.children = [
             *[self.source.toolbar] * toolbar,
             controls.row(*main, unfold),
             folded,
             self.canvas,
-            controls.row(Downloads(self._download)),
+            controls.row(
+                Downloads(self._download, kinds={k: DOWNLOADS[k] for k in self.downloads})
+            ),
         ]
         self._running = True
         self.observe(self.refresh, [*self._setting_names, "active"])
@@ -156,13 +160,13 @@ class Explorer(ipw.VBox):
 
     def file(self, kind: str) -> bytes:
         """What a download button gives: "png", "svg", "csv" or "py"."""
-        if check_choice(kind, "kind", DOWNLOADS) == "png":
+        if check_choice(kind, "kind", self.downloads) == "png":
             panel = self.frame.panels[self.main_panel]
             assert isinstance(panel, ImagePanel)
             return export.png(panel)
         if kind == "svg":
             return export.svg(self.frame)
-        return (self.code() if kind == "py" else self.table().to_csv(index=False)).encode()
+        return self.code().encode() if kind == "py" else zw.batch.encode_table(self.table())
 
     def refresh(self, _: object = None) -> None:
         """Draw the current settings. A change to any of them calls this."""
@@ -178,7 +182,7 @@ class Explorer(ipw.VBox):
             self._running = False
             self._scheduler.close()
             self.source.unobserve(self._source_changed, ["subject", "drawing"])
-        for widget in (*self._links, *self.children, self.layout):
+        for widget in (*self.children, self.layout):
             if widget is not self.source.toolbar:
                 controls.close_tree(widget)
         if self._owns_source:
@@ -280,7 +284,7 @@ class Explorer(ipw.VBox):
         except Exception as error:  # Jupyter would show it nowhere
             self.canvas.say(error=plain_words(error))
         else:
-            if event["done"]:
+            if event["done"] and event["kind"] in ("ring", "diameter", "paint"):
                 self.refresh()  # takes the mark out of the user's hand, even if nothing changed
 
     def _source_changed(self, change: Any) -> None:

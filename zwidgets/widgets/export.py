@@ -32,6 +32,7 @@ _IMPORTS = {
     "io.BytesIO": "import io",
     "plt.": "import matplotlib.pyplot as plt",
     "np.": "import numpy as np",
+    "pd.concat": "import pandas as pd",
     "skimage.": "import skimage.transform",
     "zw.": "import zwidgets as zw",
 }
@@ -54,8 +55,10 @@ def figure(frame: Frame) -> Figure:
         if sum(other.span for other in rows[-1]) + panel.span > 12.01:
             rows.append([])
         rows[-1].append(panel)
-    drawn = Figure(figsize=(12, 3.7 * len(rows)), layout="constrained")
-    for cell, panels in zip(drawn.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
+    heights = [min(max(panel.span for panel in panels), 3.4) + 0.3 for panels in rows]
+    drawn = Figure(figsize=(12, sum(heights) + 0.3), layout="constrained")
+    cells = drawn.subfigures(len(rows), squeeze=False, height_ratios=heights).flat
+    for cell, panels in zip(cells, rows, strict=True):
         widths = [panel.span for panel in panels]
         axes = cell.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0]
         for ax, panel in zip(axes, panels, strict=True):
@@ -63,7 +66,7 @@ def figure(frame: Frame) -> Figure:
                 _draw_image(panel, ax)
             elif isinstance(panel, ChartPanel):
                 _draw_chart(panel, ax)
-            ax.set_title(panel.title, parse_math=False)
+            ax.set_title(panel.title, parse_math=False, size="medium")
             ax.set_autoscale_on(False)
             for mark in panel.marks:
                 _draw_mark(mark, ax)
@@ -126,7 +129,7 @@ def _draw_chart(panel: ChartPanel, ax: Axes) -> None:
         if series.upper is not None:
             ax.fill_between(series.x, series.y, series.upper, color=color, alpha=0.2, label=label)
         elif series.style == "bars":
-            ax.bar(series.x, series.y, color=color, label=label)
+            ax.bar(series.x, series.y, 0.7 * np.ptp(series.x[:2]) or 0.7, color=color, label=label)
         else:
             style = {"solid": "-", "dashed": "--", "dots": ".-"}[series.style]
             ax.plot(series.x, series.y, style, color=color, label=label)

@@ -1,5 +1,6 @@
 """The order explorer: too few moments lose the picture, and too many bring back the noise."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ from zwidgets.limits import MAX_ORDER
 from zwidgets.plot.style import BLUE, COLORS, GREEN, GREY, VERMILION
 from zwidgets.restore.order import CRITERIA
 from zwidgets.theory import Simulation
-from zwidgets.widgets import controls, export
+from zwidgets.widgets import controls, export, settings
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State, disc_code, disc_columns, placer
 from zwidgets.widgets.panels import (
@@ -72,15 +73,15 @@ class OrderExplorer(Explorer):
     title = "Order"
     main_panel = "rebuilt"
 
-    noise = traitlets.CFloat(0.2, min=0, max=10).tag(setting=True)
-    size = traitlets.CInt(96, min=4, max=MAX_SIDE).tag(setting=True)
-    criterion = traitlets.Enum(list(CRITERIA), "sure").tag(setting=True)
-    basis = traitlets.Enum(list(BASES), "legendre").tag(setting=True)
-    summation = traitlets.Enum(list(SUMS), "triangular").tag(setting=True)
-    method = traitlets.Enum(list(RULES), "area").tag(setting=True)
-    seed = traitlets.CInt(0, min=0).tag(setting=True)
-    runs = traitlets.CInt(20, min=0, max=1000).tag(setting=True)
-    order = traitlets.CInt(None, min=0, max=MAX_ORDER, allow_none=True).tag(setting=True)
+    noise = settings.number(0.2, 0, 10)
+    size = settings.integer(96, 4, MAX_SIDE)
+    criterion = settings.choice("sure", CRITERIA)
+    basis = settings.choice("legendre", BASES)
+    summation = settings.choice("triangular", SUMS)
+    method = settings.choice("area", RULES)
+    seed = settings.integer(0, 0, math.inf)
+    runs = settings.integer(20, 0, 1000)
+    order = settings.integer(None, 0, MAX_ORDER)
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
         selectors = {name: label[0].upper() + label[1:] for name, label in CRITERIA.items()}

@@ -255,6 +255,8 @@ class Frame:
         By name, in the order shown.
     remark
         A sentence beside the readings.
+    actions
+        Buttons beside that: action -> label.
     unfinished
         A fuller frame for the same settings follows, once they have stopped changing.
     """
@@ -263,6 +265,7 @@ class Frame:
     panels: dict[str, Panel]
     readings: dict[str, Reading] = field(default_factory=dict)
     remark: str = ""
+    actions: Mapping[str, str] = field(default_factory=dict)
     unfinished: bool = False
 
 

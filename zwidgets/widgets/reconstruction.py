@@ -16,7 +16,7 @@ from zwidgets.moments.base import Moments
 from zwidgets.moments.families import FAMILIES
 from zwidgets.plot.moments import entries_of
 from zwidgets.plot.style import GREEN
-from zwidgets.widgets import controls, export
+from zwidgets.widgets import controls, export, settings
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State, disc_code, disc_columns
 from zwidgets.widgets.panels import ChartPanel, Dot, Frame, Panel, Reading, Rule, Series
@@ -65,21 +65,19 @@ class ReconstructionExplorer(Explorer):
     title = "Reconstruction"
     main_panel = "rebuilt"
 
-    order = traitlets.CInt(30, min=0, max=MAX_ORDER).tag(setting=True)
-    basis = traitlets.Enum(list(FAMILIES), "zernike").tag(setting=True)
-    method = traitlets.Enum(list(RULES), "area").tag(setting=True)
-    noise = traitlets.CFloat(0.0, min=0, max=10).tag(setting=True)
-    rotation = traitlets.CFloat(0.0, min=-360, max=360).tag(setting=True)
-    ridge = traitlets.Enum(list(RIDGES), "off").tag(setting=True)
-    lam = traitlets.CFloat(10.0, min=1e-3, max=1e5).tag(setting=True)
-    selected: Any = traitlets.Tuple(default_value=None, allow_none=True).tag(setting=True)
-    muted = traitlets.Tuple(default_value=()).tag(setting=True)
+    order = settings.integer(30, 0, MAX_ORDER)
+    basis = settings.choice("zernike", FAMILIES)
+    method = settings.choice("area", RULES)
+    noise = settings.number(0.0, 0, 10)
+    rotation = settings.number(0.0, -360, 360)
+    ridge = settings.choice("off", RIDGES)
+    lam = settings.number(10.0, 1e-3, 1e5)
+    selected = settings.pair()
+    muted = settings.pairs()
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
         order = controls.slider(self, "order", "Order", 0, SLIDER_END, _dom_classes=["zw-main"])
-        play = ipw.Play(order.value, max=MAX_ORDER, interval=120, show_repeat=False)
-        traitlets.dlink((order, "max"), (play, "max"))
-        self._links.append(ipw.jslink((order, "value"), (play, "value")))
+        play = controls.player(order)
         basis = controls.menu(self, "basis", "Basis", {n: f.label for n, f in FAMILIES.items()})
         self._rule = ipw.Dropdown(description="Pixel rule")
         self._ridge = controls.menu(self, "ridge", "Ridge", RIDGES)

@@ -52,6 +52,7 @@ class Scheduler:
         self._worker: threading.Thread | None = None
         self._waiters = 0
         self._closed = False
+        self.doing = WORKING  # a job may say more
 
     def submit(self, job: Job) -> None:
         """Run `job` next, in place of any submitted job that has not started."""
@@ -107,7 +108,7 @@ class Scheduler:
 
     def _serve(self) -> None:
         while job := self._take():
-            done = threading.Event()
+            done, self.doing = threading.Event(), WORKING
             watcher = threading.Thread(target=self._watch, args=(done,), name="zwidgets-explorer")
             watcher.start()
             try:
@@ -132,7 +133,8 @@ class Scheduler:
         doing = ""
         while not done.wait(PATIENCE):
             # Between two compilations the message stays, or it would flicker.
-            doing = COMPILING if _compilations.running else doing or WORKING
+            compiling = _compilations.running or (doing, self.doing) == (COMPILING, WORKING)
+            doing = COMPILING if compiling else self.doing
             self._on_busy(doing)
         if doing:
             self._on_busy("")

@@ -46,7 +46,7 @@ class Symmetrizer:
     @cached_property
     def rotation(self) -> Any:
         return zw.rotational_symmetry(
-            self.image, order=self.order, max_folds=MAX_FOLDS, **self._options
+            self.image, order=self.order, max_folds=min(MAX_FOLDS, self.order), **self._options
         )
 
     @cached_property

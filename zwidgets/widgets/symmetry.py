@@ -12,7 +12,7 @@ import zwidgets as zw
 from zwidgets.checks import Floats, check_real
 from zwidgets.limits import MAX_ORDER
 from zwidgets.plot.style import ORANGE, SKY
-from zwidgets.widgets import controls
+from zwidgets.widgets import controls, settings
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State, disc_columns
 from zwidgets.widgets.panels import Diameter, Frame, ImagePanel, Mark, Panel
@@ -63,15 +63,15 @@ class SymmetryExplorer(Explorer):
     sample = "damaged_butterfly"
     main_panel = "rebuilt"
 
-    order = traitlets.CInt(40, min=2, max=MAX_ORDER).tag(setting=True)
-    strength = traitlets.CFloat(1.0, min=0, max=1).tag(setting=True)
-    folds = traitlets.CInt(1, min=1, max=MAX_FOLDS).tag(setting=True)
-    angle = traitlets.CFloat(None, min=-360, max=360, allow_none=True).tag(setting=True)
+    order = settings.integer(40, 2, MAX_ORDER)
+    strength = settings.number(1.0, 0, 1)
+    folds = settings.integer(1, 1, MAX_FOLDS)
+    angle = settings.number(None, -360, 360)
     hole = traitlets.Any(None).tag(setting=True)
-    painting = traitlets.Bool(False).tag(setting=True)
-    brush = traitlets.CFloat(0.05, min=0.002, max=0.5).tag(setting=True)
-    searching = traitlets.Bool(False).tag(setting=True)
-    snap = traitlets.Bool(True).tag(setting=True)
+    painting = settings.flag(False)
+    brush = settings.number(0.05, 0.002, 0.5)
+    searching = settings.flag(False)
+    snap = settings.flag(True)
 
     @property
     def moments(self) -> Any:
@@ -112,6 +112,8 @@ class SymmetryExplorer(Explorer):
             state.disc = self._keep("centred", (state.image, state.disc), lambda: _centred(state))
             state.original_disc = rescaled(state.disc, state.image.shape, state.picture.shape)
         image, disc = state.image, state.disc
+        asked, state.order = state.order, max(min(state.order, int(2 * disc.radius)), 2)
+        limited = f" A disc this small limits the order to {state.order}." * (state.order < asked)
         holed = self._keep("holed", (image, state.hole), lambda: _holed(state))
         subject = holed, disc, state.order
         self._work = work = self._keep(
@@ -157,7 +159,7 @@ class SymmetryExplorer(Explorer):
                 work.axis if mirror else work.rotation,
                 upper | {"index": index_chart(indices, state.strength, after)},
                 readings(work, state, angle, after, test),
-                remark(work, state, test),
+                (remark(work, state, test) + limited).strip(),
                 unfinished=len(indices) < len(STRENGTHS) or (mirror and not tested),
             )
 
@@ -270,8 +272,10 @@ def _centred(state: State) -> Any:
     """An object's disc moved onto its axis, from which damage pulls its centre of mass away."""
     if state.original_disc == zw.Disc.inscribed(state.picture.shape):
         return state.disc
-    colour = state.picture.channel_axis
-    return zw.symmetry_axis(state.image, disc=state.disc, refine=True, channel_axis=colour).disc
+    # A low order sees only the outline, whose best axis may be another.
+    order, colour = min(40, int(2 * state.disc.radius)), state.picture.channel_axis
+    options: dict[str, Any] = {"disc": state.disc, "channel_axis": colour}
+    return zw.symmetry_axis(state.image, order=order, refine=True, **options).disc
 
 
 def _holed(state: State) -> Floats:

@@ -31,7 +31,7 @@ def search_chart(work: Symmetrizer, folds: int, angle: float | None, by_hand: bo
             y_limits=(0, 1.05),
             x_step=1,
             span=6,
-            marks=[Dot(folds, indices[folds])],
+            marks=[Dot(folds, indices[folds])] if folds in indices else [],
             tool="scrub",
         )
     degrees = [math.degrees(axis.angle) for axis in work.minima[:_MINIMA]]
@@ -133,7 +133,8 @@ def code(work: Symmetrizer, state: State, labels: Sequence[str]) -> str:
             "zw.plot.axis_curve(result)",
         ]
     else:
-        steps.append(f"result = zw.rotational_symmetry(image, order={order}, {options})")
+        limits = f"order={order}, max_folds={min(MAX_FOLDS, order)}"
+        steps.append(f"result = zw.rotational_symmetry(image, {limits}, {options})")
         about, symmetry = f"folds={folds}", f"zw.Rotation({folds}, {strength})"
         plots = ["zw.plot.rotational_symmetry(result)"]
     if work.has_gaps:

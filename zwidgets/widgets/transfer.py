@@ -73,7 +73,7 @@ class Downloads(anywidget.AnyWidget):
 
     _esm = static("downloads.js")
 
-    kinds = traitlets.Dict(DOWNLOADS).tag(sync=True)
+    kinds = traitlets.Dict().tag(sync=True)
 
     def __init__(
         self, on_request: Callable[[str, Callable[[str, bytes], None]], None], **traits: Any

@@ -35,12 +35,13 @@ function isDark(element) {
   return Number(red) + Number(green) + Number(blue) > 384; // light text
 }
 
-// ipywidgets draws a label beside a slider or a row of buttons, but does not tie it to them.
+// ipywidgets draws a label beside a slider, but does not tie it to the handle.
 function nameControls(explorer) {
   for (const control of explorer?.querySelectorAll(".widget-inline-hbox") ?? []) {
     const name = control.querySelector(".widget-label")?.textContent;
-    if (!name) continue;
-    control.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
+    const handle = control.querySelector(".noUi-handle");
+    if (!handle || handle.ariaLabel === name) continue;
+    handle.ariaLabel = name;
     control.querySelector(".widget-readout")?.setAttribute("aria-label", `${name} value`);
   }
 }
@@ -50,6 +51,7 @@ function render({ model, el }) {
   const summary = html("div", "zw-summary", root);
   const readings = html("div", "zw-readings", summary);
   const remark = html("div", "zw-remark", summary);
+  const actions = html("div", "zw-actions", summary);
   const error = Object.assign(html("div", "zw-error", root), { role: "alert" });
   const grid = html("div", "zw-panels", root);
   const busy = Object.assign(html("div", "zw-busy", root), { role: "status" });
@@ -92,7 +94,9 @@ function render({ model, el }) {
     });
     showReadings(header.readings ?? []);
     setText(remark, header.remark ?? "");
+    showActions(actions, header.actions ?? [], (event) => outbox.post(event));
     root.dataset.frame = header.serial ?? 0;
+    nameControls(el.closest(".zw"));
     showStatus();
   }
 

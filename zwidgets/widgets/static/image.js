@@ -49,7 +49,7 @@ class ImagePlot {
         out[j + 3] = Math.max(levels[i], levels[i + 1], levels[i + 2]) === MISSING ? 0 : 255;
       }
     }
-    this.canvas.getContext("2d").putImageData(image, 0, 0);
+    this.canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   }
 }
 

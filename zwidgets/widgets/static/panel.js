@@ -1,5 +1,15 @@
 // One panel: its title, plot and marks, and the pointer and keys on it.
 
+// Buttons are reused, so that the one with the keyboard's focus keeps it.
+function showActions(parent, actions, post) {
+  while (parent.children.length > actions.length) parent.lastChild.remove();
+  actions.forEach(([action, label], index) => {
+    const button = parent.children[index] ?? html("button", "zw-button", parent);
+    setText(button, label);
+    button.onclick = () => post({ kind: "action", action, done: true });
+  });
+}
+
 class PanelView {
   constructor(name, kind, post) {
     this.kind = kind;
@@ -37,23 +47,8 @@ class PanelView {
   }
 
   update(settings, data, look) {
-    if (JSON.stringify(settings.actions) !== JSON.stringify(this.settings?.actions)) {
-      this.showActions(settings.actions);
-    }
+    if (settings !== this.settings) this.dress(settings);
     Object.assign(this, { settings, data, look });
-    const ring = settings.marks.some((mark) => mark.kind === "Ring" && mark.drag);
-    const keys = ring ? ". Arrow keys move the disc, plus and minus resize it." : "";
-    this.picks = settings.tool === "pick" || settings.tool === "scrub";
-    this.stage.tabIndex = ring || this.picks ? 0 : -1;
-    this.stage.role = this.stage.tabIndex ? "img" : "application";
-    this.stage.ariaLabel = settings.title + keys;
-    this.stage.dataset.tool = settings.tool ?? (settings.marks.some((m) => m.drag) ? "drag" : "");
-    this.root.dataset.tall = Boolean(settings.tall);
-    this.root.dataset.palette = settings.palette ?? "";
-    this.root.dataset.wide = settings.span > 4 && (this.kind === "chart" || settings.aspect > 1.5);
-    this.root.style.cssText = `--span: ${settings.span}; --aspect: ${settings.aspect ?? 1}`;
-    setText(this.title, settings.title);
-    setText(this.caption, settings.caption);
     if (!this.drag) {
       this.held = null;
       this.trail.removeAttribute("d");
@@ -62,14 +57,24 @@ class PanelView {
     if (this.hovered && !this.drag) this.hover(this.hovered);
   }
 
-  // Buttons are reused, so that the one with the keyboard's focus keeps it.
-  showActions(actions) {
-    while (this.actions.children.length > actions.length) this.actions.lastChild.remove();
-    actions.forEach(([action, label], index) => {
-      const button = this.actions.children[index] ?? html("button", "zw-button", this.actions);
-      button.textContent = label;
-      button.onclick = () => this.post({ kind: "action", action });
-    });
+  dress(settings) {
+    const ring = settings.marks.some((mark) => mark.kind === "Ring" && mark.drag);
+    const keys = ring ? ". Arrow keys move the disc, plus and minus resize it." : "";
+    this.picks = settings.tool === "pick" || settings.tool === "scrub";
+    this.stage.tabIndex = ring || this.picks ? 0 : -1;
+    this.stage.role = this.stage.tabIndex ? "img" : "application";
+    this.stage.ariaLabel = settings.title + keys;
+    this.stage.dataset.tool = settings.tool ?? "";
+    this.stage.dataset.drag = settings.marks.some((mark) => mark.drag);
+    this.title.title = settings.title; // in full, where it is cut short
+    this.root.dataset.tall = Boolean(settings.tall);
+    this.root.dataset.palette = settings.palette ?? "";
+    this.root.dataset.wide = settings.span > 4 && (this.kind === "chart" || settings.aspect > 1.5);
+    this.root.style.setProperty("--span", settings.span);
+    this.stage.style.setProperty("--aspect", settings.aspect ?? 1);
+    setText(this.title, settings.title);
+    setText(this.caption, settings.caption);
+    showActions(this.actions, settings.actions, this.post);
   }
 
   draw() {
@@ -108,7 +113,8 @@ class PanelView {
     if (!grip && tool === "pick") return this.post({ kind: "pick", ...from });
     if (!grip && !tool) return this.hover(from);
     const mark = grip && marks[group.dataset.mark];
-    this.drag = { id: event.pointerId, grip, mark, from, points: [] };
+    const start = { x: event.clientX, y: event.clientY };
+    this.drag = { id: event.pointerId, grip, mark, from, start, points: [] };
     this.hover(null);
     if (event.isTrusted) this.stage.setPointerCapture(event.pointerId);
     if (!grip) this.pull(from, false);
@@ -116,13 +122,17 @@ class PanelView {
 
   move(event) {
     if (!this.scale) return;
-    if (!this.drag) this.hover(this.pointOf(event));
-    else if (event.pointerId === this.drag.id) this.pull(this.pointOf(event), false);
+    if (!this.drag) return this.hover(this.pointOf(event));
+    const { id, last, start } = this.drag;
+    const tremor = !last && Math.hypot(event.clientX - start.x, event.clientY - start.y) < 3;
+    if (event.pointerId === id && !tremor) this.pull(this.pointOf(event), false);
   }
 
   release(event) {
     if (event.pointerId !== this.drag?.id) return;
+    const clicked = event.type === "pointerup" && this.settings.tool === "pick";
     if (this.drag.last) this.pull(this.drag.last, true);
+    else if (clicked) this.post({ kind: "pick", ...this.drag.from });
     this.drag = null;
   }
 
@@ -154,6 +164,8 @@ class PanelView {
       this.draw();
     } else if (this.picks && event.key.startsWith("Arrow")) {
       this.post({ kind: "key", key: event.key });
+    } else if (event.key === "Enter" && this.picks && this.stage.dataset.drag === "true") {
+      this.post({ kind: "pick" });
     } else return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,0 +1,102 @@
+"""Explorers in Chromium under Voila, 256 x 256: median time from an input to its frame."""
+
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import TimeoutError as PageTimeout
+
+from benchmarks.harness import Row, costs, faster
+from tests.browser import hosts
+
+ROOT = Path(__file__).parents[2]
+CLOCK = (ROOT / "benchmarks" / "browser_clock.js").read_text()
+NOTEBOOK = f"""
+import os, sys
+sys.path.append({str(ROOT)!r})
+from benchmarks import browser_pages
+getattr(browser_pages, os.environ["QUERY_STRING"])()
+"""
+STEPS = 16
+
+
+def run():
+    if not hosts.find_chromium():
+        yield Row("No chromium on PATH", "")
+        return
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        hosts.voila(Path(folder), NOTEBOOK) as server,
+        hosts.chromium() as browser,
+    ):
+        views = {name: _open(browser, server, name) for name in ("ours", "idle", "interact")}
+        times = {name: [] for name in views}
+        # Orders 30 to 100, taking turns so that a busy moment hits all alike.
+        for _ in range(7):
+            for name, view in views.items():
+                times[name] += _keys(view, "Order", 2 if name == "interact" else 10, "ArrowRight")
+        step, idle, interact = (median(times[name]) for name in views)
+        yield faster("Order slider", step, "interact and pyplot", interact, 6)
+        yield costs("Order slider", step, "a canvas that computes nothing", idle, 1.5)
+        view = views.pop("ours")
+        for other in views.values():
+            other.close()
+
+        ends = [(100, 5), (5, 100)] * 3
+        wait = median(view.page.evaluate("ends => clock.drag(...ends)", end) for end in ends)
+        yield costs("Last value after a one-second drag", wait, "a step", step, 2)
+        for work, seconds, limit in _other_controls(view):
+            yield costs(work, median(seconds), "the order slider", step, limit)
+
+
+def _other_controls(view):
+    view.type("Order", 40)
+    view.button("More").click()
+    yield "Reconstruction: noise", _keys(view.settle(), "Noise", STEPS, "ArrowRight"), None
+    view.type("Noise", 0)
+    yield "Reconstruction: rotation", _keys(view.settle(), "Rotate (°)"), None
+    view.type("Rotate (°)", 0)
+    yield "Reconstruction: disc", _pull(view, "picture", "resize", (0.9, 0.5), (-0.1, 0)), None
+    view.button("Disc on picture").click()
+    view.choose("Ridge", "λ by hand")
+    yield "Reconstruction: λ, order 40", _keys(view.settle(), "λ", 8), None
+    view.choose("Ridge", "Off")
+
+    yield "Basis: p", _keys(view.open("Basis"), "p", STEPS, "ArrowRight"), None
+    yield "Order: noise", _keys(view.open("Order"), "Noise"), None
+    yield "Order: size", _keys(view.settle(), "Size"), None
+
+    turn = "picture", "turn", (0.5, 0.2), (0.3, 0.1)
+    yield "Symmetry: axis, order 40", _pull(view.open("Symmetry"), *turn), 2
+    yield "Symmetry: strength, order 40", _keys(view.settle(), "Strength"), 2
+    yield "Symmetry: order", _keys(view.settle(), "Order"), None
+    view.button("Paint a hole").click()
+    yield "Symmetry: painting", _pull(view, "picture", None, (0.3, 0.4), (0, 0.2), 6), None
+    view.button("Paint a hole").click()
+    yield "Symmetry: axis, with a hole", _pull(view, *turn, 8), None
+    yield "Symmetry: strength, with a hole", _keys(view.settle(), "Strength", 8), None
+
+
+def _open(browser, server, name):
+    """Voila sometimes hangs on a page with an Output widget, which `interact` has."""
+    for _ in range(4):
+        view = hosts.View(browser, f"{server.url}?{name}")
+        try:
+            if name == "ours":
+                view.settle()
+            view.page.wait_for_selector("canvas, .jp-RenderedImage img", timeout=60_000)
+        except PageTimeout:
+            view.close()
+        else:
+            view.page.evaluate(CLOCK)
+            return view
+    raise RuntimeError(f"the page {name} never drew")
+
+
+def _keys(view, label, count=STEPS, key=None):
+    return view.page.evaluate("given => clock.keys(...given)", [label, count, key])
+
+
+def _pull(view, panel, grip, start, travel, count=STEPS):
+    given = [panel, grip, count, start, travel]
+    return view.settle().page.evaluate("given => clock.pull(...given)", given)
