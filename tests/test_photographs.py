@@ -75,8 +75,8 @@ def test_finds_two_objects():
 
 
 def test_axes_are_ranked_and_count_only_cuts_the_list():
-    axes = zw.find_axes(PHOTO, count=12)
-    assert len(axes) == 12
+    axes = zw.find_axes(PHOTO, count=30)
+    assert len(axes) == 30
     assert [axis.score for axis in axes] == sorted((axis.score for axis in axes), reverse=True)
     assert list(map(numbers, zw.find_axes(PHOTO))) == list(map(numbers, axes[:5]))
     assert numbers(pickle.loads(pickle.dumps(axes[0]))) == numbers(axes[0])

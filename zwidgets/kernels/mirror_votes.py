@@ -134,7 +134,7 @@ def mirror_match(
     nodes: Floats,
     line: tuple[float, float, float],
 ) -> float:
-    """The weighted mean match of `nodes` (row, column, weight) with their mirror images.
+    """The weighted sum of the matches of `nodes` (row, column, weight) with their mirror images.
 
     `line` is (angle, row, column). Mirror images are interpolated, so the result is continuous.
     """

@@ -20,8 +20,10 @@ _BLUR = 1.4  # across lines, which forgives a little perspective
 _SIZE_POWER = 0.5  # votes are divided by this power of the radius; chance alone grows as the first
 _LEAST_VOTES = 1e-4
 _WEAKEST = 0.15  # of the best at its angle
-_FAR_COST = 0.2
+_FAR_COST = 0.2  # the share of its votes that a line loses at the end of its reach
 _POLISH_NODES = 300
+_RIVAL_TURN = 0.3  # radians
+_LEAST_SHARPNESS = 1e-4
 
 
 def propose(patches: Patches, angles: Floats, radii: Floats) -> Floats:
@@ -95,11 +97,29 @@ def polish(patches: Patches, line: Line, radius: float, limits: tuple[float, flo
         )
 
     angle, shift = start, 0.0
-    for step in (1, 0.7, 0.4, 0.2):
+    for step in (1, 0.6, 0.3):
         shift = _climb(lambda value: match(angle, value), shift, step * 0.7)  # noqa: B023
         angle = _climb(lambda value: match(value, shift), angle, step * ANGLE_STEP / 3)  # noqa: B023
         angle = min(max(angle, limits[0]), limits[1])
     return place(angle, shift)
+
+
+def sharpness(patches: Patches, line: Line, radius: float) -> float:
+    """How much better a disc matches about a line than about lines turned a little from it.
+
+    Something round, such as the outline of a head, matches about all of them and scores low.
+    """
+    angle, row, column = line
+    nodes = _nodes(patches, row, column, radius)
+    across = (row - nodes[:, 0]) * math.cos(angle) + (column - nodes[:, 1]) * math.sin(angle)
+    nodes = nodes[np.abs(across) > STEP]  # the others would be compared with themselves
+    before, here, after = (
+        mirror_match(
+            patches.moments, patches.colours, patches.turns, nodes, (angle + turn, row, column)
+        )
+        for turn in (-_RIVAL_TURN, 0.0, _RIVAL_TURN)
+    )
+    return max((here - (before + after) / 2) / (nodes[:, 2].sum() + 1e-9), _LEAST_SHARPNESS)
 
 
 def _nodes(patches: Patches, row: float, column: float, radius: float) -> Floats:

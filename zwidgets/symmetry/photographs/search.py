@@ -1,6 +1,8 @@
 """Mirror axes in a whole photograph, or near a given disc."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from zwidgets.checks import Booleans, Floats, check_integer, check_number
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.symmetry.axis import Axis
-from zwidgets.symmetry.photographs.lines import ANGLE_STEP, Line, polish, propose, propose_near
+from zwidgets.symmetry.photographs.lines import (
+    ANGLE_STEP,
+    Line,
+    polish,
+    propose,
+    propose_near,
+    sharpness,
+)
 from zwidgets.symmetry.photographs.patches import PIXELS_PER_NODE, Patches, describe
 from zwidgets.symmetry.photographs.thumbnail import check_photo
 
@@ -22,7 +31,11 @@ _LEEWAY = math.radians(15)  # about the vertical, or about a given angle
 # Photographers tend to stand their subject upright and near the middle.
 _UPRIGHT_BONUS = 0.5
 _UPRIGHT_WIDTH = math.radians(15)
-_OFF_CENTRE_COST = 0.75
+_CENTRE_BONUS = 1.0
+_CENTRE_WIDTH = 0.25  # of the picture's height and width
+
+_SHORTLIST = 12
+_SHARPNESS_POWER = 0.4
 
 _SAME_ANGLE = math.radians(16)
 _SAME_OFFSET = 3.5  # nodes
@@ -38,7 +51,7 @@ def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> lis
 
     Small discs all over the picture are described by the Zernike moments of their edges. Each pair
     votes for the line between them, as far as one is the other's mirror image. Upright and central
-    axes are mildly favoured.
+    axes are favoured.
 
     Parameters
     ----------
@@ -79,17 +92,11 @@ def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> lis
     proposals = propose(patches, angles, _RADII)
     proposals[:, 0] *= _prior(proposals, shape)
 
-    axes: list[Axis] = []
-    taken = np.empty((0, 5))
-    while len(proposals) and len(axes) < count:
-        best = proposals[proposals[:, 0].argmax()].copy()
-        score, angle, row, column, radius = best
-        proposals = proposals[~_repeats(proposals, best)]
-        best[1:4] = line = polish(patches, (angle, row, column), radius, limits)
-        if not _repeats(taken, best).any():
-            taken = np.vstack([taken, best])
-            axes.append(_axis(line, corner, pitch, radius * pitch, score))
-    return axes
+    ranked = islice(_rank(patches, proposals, limits), count)
+    return [
+        _axis((angle, row, column), corner, pitch, radius * pitch, score)
+        for score, angle, row, column, radius in ranked
+    ]
 
 
 def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
@@ -139,6 +146,25 @@ def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
     return axis if is_inside else Axis(axis.angle, disc, 0.0)
 
 
+def _rank(patches: Patches, proposals: Floats, limits: tuple[float, float]) -> Iterator[Floats]:
+    """Distinct proposals, polished and scored again a shortlist at a time, best first."""
+    taken, ceiling = np.empty((0, 5)), math.inf
+    while len(proposals):
+        shortlist: list[Floats] = []
+        while len(proposals) and len(shortlist) < _SHORTLIST:
+            best = proposals[proposals[:, 0].argmax()]
+            proposals = proposals[~_repeats(proposals, best)]
+            votes, angle, row, column, radius = best
+            line = polish(patches, (angle, row, column), radius, limits)
+            score = votes * (radius * sharpness(patches, line, radius)) ** _SHARPNESS_POWER
+            shortlist.append(np.array([score, *line, radius]))
+        for entry in sorted(shortlist, key=lambda entry: -entry[0]):
+            if not _repeats(taken, entry).any():
+                entry[0] = ceiling = min(entry[0], ceiling)  # a later shortlist ranks below
+                taken = np.vstack([taken, entry])
+                yield entry
+
+
 def _describe_nearby(pixels: NDArray[Any], corner: Floats, pitch: float, size: int) -> Patches:
     """Describe a square lattice from a bounded number of pixels, however large it is."""
     stride = max(1, int(pitch / (PIXELS_PER_NODE * _SNAP_SAMPLES)))
@@ -158,8 +184,9 @@ def _angles(near: float | None) -> tuple[Floats, tuple[float, float]]:
 
 def _prior(proposals: Floats, shape: NDArray[Any]) -> Floats:
     tilt = (proposals[:, 1] - math.pi / 2) / _UPRIGHT_WIDTH
-    off_centre = (((2 * proposals[:, 2:4] + 1) / shape - 1) ** 2).sum(axis=1)  # 1 at a side
-    return (1 + _UPRIGHT_BONUS * np.exp(-tilt * tilt / 2)) * np.exp(-_OFF_CENTRE_COST * off_centre)
+    offset = np.hypot(*((proposals[:, 2:4] + 0.5) / shape - 0.5).T) / _CENTRE_WIDTH
+    upright = 1 + _UPRIGHT_BONUS * np.exp(-(tilt**2) / 2)
+    return upright * (1 + _CENTRE_BONUS * np.exp(-(offset**2) / 2))
 
 
 def _repeats(proposals: Floats, chosen: Floats) -> Booleans:
