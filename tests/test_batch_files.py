@@ -117,6 +117,17 @@ def test_landmarks_find_their_files():
         measure("leaves/*.tif", landmarks="marks.csv")
 
 
+def test_names_match_however_their_accents_are_spelt():
+    name = "leaves/=x [e\N{COMBINING ACUTE ACCENT}].tif"
+    marks = pd.DataFrame(
+        [[name, 66, 50, 66, 30]], columns=["file", "base_x", "base_y", "tip_x", "tip_y"]
+    )
+    table = measure(landmarks=marks)
+    assert table["axis_source"].tolist() == ["found", "found", "landmarks"]
+    batch.write_table(table.assign(file=[*table["file"][:2], name]), "table.csv")
+    assert len(measure(landmarks=marks, output="table.csv", resume=True)) == 3
+
+
 def test_a_table_is_not_replaced_unasked():
     Path("table.csv").write_text("precious")
     assert command("leaves -o table.csv").exit_code == 2
@@ -167,6 +178,7 @@ def test_an_unforeseen_error_costs_one_row(monkeypatch):
     assert measure(workers=1)["error"].tolist() == ["ZeroDivisionError: division by zero"] * 3
 
 
+@pytest.mark.process
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are processes on Linux alone")
 def test_a_file_that_kills_its_worker_costs_one_row():
     many(20)
@@ -182,6 +194,8 @@ zw.measure_files("many", output="table.csv", workers=2)
     assert "worker process died" in errors.pop(7) and errors == [""] * 19
 
 
+@pytest.mark.process
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are processes on Linux alone")
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_command_keeps_its_rows_and_leaves_no_worker(how, status):
     names = many(3000)
@@ -191,7 +205,11 @@ def test_a_stopped_command_keeps_its_rows_and_leaves_no_worker(how, status):
             time.sleep(0.02)
         workers = process.children()
         process.send_signal(how)
-    assert process.returncode == status
+        try:
+            assert process.wait(60) == status
+        finally:
+            if process.is_running():
+                process.kill()
     deadline = time.monotonic() + 30
     for worker in workers:
         while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
@@ -202,6 +220,7 @@ def test_a_stopped_command_keeps_its_rows_and_leaves_no_worker(how, status):
     assert sorted(batch.read_table("t.csv")["file"]) == sorted(kept + names[-2:])
 
 
+@pytest.mark.process
 def test_dask_finishes_after_a_worker_is_killed():
     distributed = pytest.importorskip("distributed")
     names, killed = many(60), []

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmarks_by_file
+from zwidgets.batch.spreadsheet import comparable
 from zwidgets.io import READ_SUFFIXES
 
 PathLike = str | os.PathLike[str]
@@ -37,7 +38,7 @@ def printable(text: object) -> str:
 
 def identity(path: PathLike) -> str:
     """The same for two spellings of one path. Links are not followed, so they count apart."""
-    return printable(os.path.abspath(path))  # noqa: PTH100
+    return comparable(printable(os.path.abspath(path)))  # noqa: PTH100
 
 
 def find_inputs(paths: Paths, masks: Paths | None, landmarks: Landmarks | None) -> list[Input]:
@@ -49,7 +50,7 @@ def find_inputs(paths: Paths, masks: Paths | None, landmarks: Landmarks | None) 
         hint = "; a pattern with ** reaches into subfolders" if path.is_dir() else ""
         problem = "" if files else f"no picture files match {path}{hint}"
         for file in files or [path]:
-            found.setdefault(identity(file), Input(folder, file, problem=problem))
+            found.setdefault(os.path.normpath(folder / file), Input(folder, file, problem=problem))
     inputs = list(found.values())
     if masks is not None:
         inputs = _with_masks(inputs, masks)
@@ -140,7 +141,7 @@ def _with_landmarks(inputs: list[Input], landmarks: Landmarks) -> list[Input]:
         endings = (
             (*folders[start:], last)
             for start in range(len(folders) + 1)
-            for last in (name, item.file.stem)
+            for last in (name, comparable(item.file.stem))
         )
         return next((key for key in (*endings, ()) if key in by_file), None)
 

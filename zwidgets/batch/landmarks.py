@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Union
 import numpy as np
 
 from zwidgets.batch.settings import check_pixel_size
-from zwidgets.batch.spreadsheet import TableSource, read_sheet
+from zwidgets.batch.spreadsheet import TableSource, comparable, read_sheet
 from zwidgets.batch.tables import encode_table
 from zwidgets.checks import Floats
 from zwidgets.geometry.regions import Regions
@@ -55,7 +55,9 @@ def read_landmarks(source: Landmarks) -> "pd.DataFrame":
     checks = [(name, ~np.isfinite(numbers[name]), "it must be a number") for name in _ENDS]
     same = (numbers["base_x"] == numbers["tip_x"]) & (numbers["base_y"] == numbers["tip_y"])
     checks.append(("tip_x", same, "the tip must differ from the base"))
-    checks += [(c, numbers[c] <= 0, "a scale must be positive") for c in _SCALES if c in numbers]
+    for name in _SCALES.keys() & numbers:
+        wrong = (numbers[name] <= 0) | np.isinf(numbers[name])
+        checks.append((name, wrong, "a scale must be positive and finite"))
     files = {"file": sheet.texts("file")} if "file" in sheet.columns else {}
     checks += [(c, np.equal(np.array(files[c], str), ""), "name the picture") for c in files]
     for column, wrong, problem in checks:
@@ -72,7 +74,7 @@ def landmarks_by_file(source: Landmarks) -> dict[tuple[str, ...], list[Landmark]
         scales = [(1 / row[c], unit) for c, unit in _SCALES.items() if row.get(c, 0) > 0]
         size, unit = (check_pixel_size(scales[0][0]), scales[0][1]) if scales else (0, "")
         places = [row.get(name, math.nan) for name in (*_ENDS, "page", "label")]
-        key = PureWindowsPath(row.get("file", "")).parts
+        key = PureWindowsPath(comparable(row.get("file", ""))).parts
         found.setdefault(key, []).append(Landmark._make([*places, size, unit]))
     return found
 

@@ -14,7 +14,7 @@ from zwidgets.io import atomic_output, check_writable
 if TYPE_CHECKING:
     import pandas as pd
 
-_PAUSE = 0.5  # the least time between saves, in seconds
+_PAUSE = 1.0  # the least time between saves, in seconds
 _PAUSE_PER_WRITE = 20  # a growing table is rewritten more seldom, so the total stays linear
 
 
@@ -70,6 +70,8 @@ class Ledger:
             )
         if missing := [name for name in self._columns if name not in table]:
             raise ValueError(f"{cannot}: it lacks the columns {', '.join(missing[:6])}")
+        if (table["file"] == "").any():
+            raise ValueError(f"{cannot}: some of its rows name no file")
         files = table["file"].map(identity)
         failed = table["error"] != ""
         for file, page, pages in zip(

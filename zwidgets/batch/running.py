@@ -1,5 +1,6 @@
 """Jobs on an executor, so that one failure costs one job."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,8 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
+from contextlib import closing, suppress
+from itertools import chain
 from queue import Empty, SimpleQueue
 
 from zwidgets.batch.columns import Block
@@ -21,16 +24,18 @@ from zwidgets.threads import _POOL_NAME, set_num_threads
 
 # The blocks of each job as it ends, and none now and then, so that the caller can save its rows.
 Results = Generator[list[Block], None, None]
+Task = list[Job]
 
+_TASK_JOBS, _TASK_BYTES = 8, 1_000_000
 _TICK = 0.25  # seconds
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_on(executor: Executor, jobs: list[Job]) -> Results:
     """Run jobs on the caller's executor, which is left running."""
-    unfinished: list[Job] = []
-    yield from _run(executor, jobs, unfinished)
-    for job in unfinished:
+    unfinished: list[Task] = []
+    yield from _run(executor, [[job] for job in jobs], unfinished)
+    for (job,) in unfinished:
         yield failures(job, "the executor broke, as when a worker dies; resume to try again")
 
 
@@ -42,35 +47,51 @@ def run_here(jobs: list[Job], workers: int) -> Results:
     """
     others = [thread for thread in threading.enumerate() if not thread.name.startswith(_POOL_NAME)]
     is_daemon = multiprocessing.current_process().daemon  # which may have no children
-    can_fork = sys.platform == "linux" and len(others) == 1 and not is_daemon
+    can_fork = sys.platform == "linux" and others == [threading.current_thread()] and not is_daemon
     in_place = len(jobs) if workers == 1 or len(jobs) < 3 else 1  # the first loads the kernels
     yield from map(measure_pages, jobs[:in_place])
-    jobs = jobs[in_place:]
-    workers = min(workers, len(jobs))
-    while jobs:
-        unfinished: list[Job] = []
-        with _processes(workers) if can_fork else ThreadPoolExecutor(workers, _POOL_NAME) as pool:
-            yield from _run(pool, jobs, unfinished)
+    workers = min(workers, len(jobs) - in_place)
+    tasks = _tasks(jobs[in_place:], workers)
+    while tasks:
+        unfinished: list[Task] = []
+        yield from (_in_processes if can_fork else _in_threads)(workers, tasks, unfinished)
         # A worker died and broke the pool. The job that killed it is among those that had begun.
-        suspects, jobs = unfinished[: 2 * workers + 1], unfinished[2 * workers + 1 :]
-        for job in suspects:
-            fatal: list[Job] = []
-            with _processes(1) as pool:
-                yield from _run(pool, [job], fatal)
+        suspects, tasks = unfinished[: 2 * workers + 1], unfinished[2 * workers + 1 :]
+        for job in chain.from_iterable(suspects):
+            fatal: list[Task] = []
+            yield from _in_processes(1, [[job]], fatal)
             if fatal:
                 yield failures(job, "its worker process died, perhaps for lack of memory")
 
 
-def _run(executor: Executor, jobs: list[Job], unfinished: list[Job]) -> Results:
-    """If the executor breaks, the jobs that it did not finish are added to `unfinished`."""
+def _tasks(jobs: list[Job], workers: int) -> list[Task]:
+    """Small files travel several at a time, but fewer towards the end, so workers end together."""
+    tasks: list[Task] = []
+    room = 0
+    for place, job in enumerate(jobs):
+        if room <= 0 or len(tasks[-1]) >= min(_TASK_JOBS, (len(jobs) - place) // (2 * workers)):
+            tasks.append([])
+            room = _TASK_BYTES
+        tasks[-1].append(job)
+        with suppress(OSError):  # the job will report it
+            room -= job.source.file.stat().st_size
+    return tasks
+
+
+def _work(task: Task) -> list[Block]:
+    return [block for job in task for block in measure_pages(job)]
+
+
+def _run(executor: Executor, tasks: list[Task], unfinished: list[Task]) -> Results:
+    """If the executor breaks, the tasks that it did not finish are added to `unfinished`."""
     waiting: dict[Future[list[Block]], int] = {}
     ended: SimpleQueue[Future[list[Block]]] = SimpleQueue()
     lost, submitted = [], 0
     try:
-        while waiting or submitted < len(jobs):
-            if submitted < len(jobs) and ended.empty():
+        while waiting or submitted < len(tasks):
+            if submitted < len(tasks) and ended.empty():
                 try:
-                    future = executor.submit(measure_pages, jobs[submitted])
+                    future = executor.submit(_work, tasks[submitted])
                     waiting[future] = submitted
                     future.add_done_callback(ended.put)
                 except BrokenExecutor:
@@ -89,29 +110,48 @@ def _run(executor: Executor, jobs: list[Job], unfinished: list[Job]) -> Results:
                 lost.append(index)
                 continue
             except Exception as error:
-                blocks = failures(jobs[index], describe(error))
+                blocks = [block for job in tasks[index] for block in failures(job, describe(error))]
             yield blocks
     finally:
         for future in waiting:
             future.cancel()
-    unfinished += [jobs[index] for index in sorted(lost)]
+    unfinished += [tasks[index] for index in sorted(lost)]
 
 
-def _processes(count: int) -> Executor:
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
-    # Python swallows a Ctrl-C that arrives while it forks, which it does at the first job.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+def _in_threads(workers: int, tasks: list[Task], unfinished: list[Task]) -> Results:
+    with ThreadPoolExecutor(workers, _POOL_NAME) as pool:
+        yield from _run(pool, tasks, unfinished)
+
+
+def _in_processes(workers: int, tasks: list[Task], unfinished: list[Task]) -> Results:
+    """Signals wait for the end of a step: Ctrl-C is lost in a fork, and can deadlock a submit."""
+    caught: list[int] = []
+    handlers = {stop: handler for stop in _STOPS if callable(handler := signal.getsignal(stop))}
+
+    def handle_caught() -> None:
+        while caught:
+            stop = signal.Signals(caught.pop())
+            handlers[stop](stop, None)
+
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker)
     try:
-        pool.submit(int)
+        for stop in handlers:
+            signal.signal(stop, lambda number, frame: caught.append(number))
+        with closing(_run(pool, tasks, unfinished)) as results:
+            for blocks in results:
+                yield blocks
+                handle_caught()
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-    return pool
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        pool.shutdown(cancel_futures=True)
+    handle_caught()
 
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+    gc.freeze()  # collecting the parent's objects would copy every page that they lie on
     set_num_threads(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,27 +46,35 @@ class Sheet:
         return [_GUARD.sub("", cell.strip(" ")) for cell in self.columns[column]]
 
     def numbers(self, columns: Collection[str]) -> dict[str, Floats]:
-        """Columns of numbers, with NaN for blanks. They must agree on the decimal mark."""
-        marks = {
-            mark: [name for name in columns if mark in "".join(self.columns[name])] for mark in ".,"
-        }
-        if marks[","]:
-            self._check_commas(marks[","], has_points=bool(marks["."]))
-        return {name: self._numbers(name, name in marks[","]) for name in columns}
+        """Columns of numbers with decimal points or commas, and NaN for blanks."""
+        with_commas = [name for name in columns if "," in "".join(self.columns[name])]
+        if with_commas:
+            self._check_marks(columns)
+        return {name: self._numbers(name, name in with_commas) for name in columns}
 
     def refuse(self, row: int, column: str, problem: str) -> ValueError:
         cell = self.columns[column][row]
         return ValueError(f"{self.name}, line {self.lines[row]}: {column} is {cell!r}; {problem}")
 
-    def _check_commas(self, columns: list[str], has_points: bool) -> None:
-        places = [(row, name) for name in columns for row in range(len(self.lines))]
-        places = [(row, name) for row, name in places if "," in self.columns[name][row]]
-        if has_points or all(_GROUPED.fullmatch(self.columns[c][r].strip()) for r, c in places):
-            raise self.refuse(
-                *places[0],
-                "the comma may mark decimals or thousands, so save numbers with a decimal point "
-                "and no separators",
-            )
+    def _check_marks(self, columns: Collection[str]) -> None:
+        """In 1,234 the mark is decimal only if other numbers show that it, and it alone, is."""
+        decimal = set()
+        unclear: dict[str, tuple[int, str]] = {}
+        for name in columns:
+            for row, cell in enumerate(self.columns[name]):
+                mark = "," if "," in cell else "." if "." in cell else ""
+                if mark and _GROUPED.fullmatch(cell.strip()):
+                    unclear.setdefault(mark, (row, name))
+                elif mark:
+                    decimal.add(mark)
+        for mark, (row, name) in unclear.items():
+            if decimal != {mark}:
+                raise self.refuse(
+                    row,
+                    name,
+                    f"the {mark!r} may mark decimals or thousands, so save numbers with a decimal "
+                    "point and no separators",
+                )
 
     def _numbers(self, column: str, has_commas: bool) -> Floats:
         cells = self.columns[column]
@@ -81,6 +90,11 @@ class Sheet:
             return np.nan if cell.casefold() in _BLANKS else float(cell)
         except ValueError:
             raise self.refuse(row, column, "it must be a plain number") from None
+
+
+def comparable(text: str) -> str:
+    """Accents and spaces in one spelling; file systems and editors differ in theirs."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def column_name(heading: object) -> str:
