@@ -77,7 +77,7 @@ def test_bad_files_become_rows_and_set_the_exit_status():
 def test_every_page_of_a_stack():
     zw.write_image("stack.tif", [np.ones_like(on_paper(0)), *PICTURES.values()])
     table = measure("stack.tif", prefer="long")
-    assert table["page"].tolist() == [0, 1, 2, 3] and table["error"][0] == "no object found"
+    assert table["page"].tolist() == [0, 1, 2, 3] and "no object found" in table["error"][0]
     assert np.allclose(table["axis_degrees"][1:], list(ANGLES.values()), atol=1.5)
     picture, labels = batch.read_specimen(table.iloc[2])
     assert np.array_equal(picture, PICTURES["leaves/10.PNG"])

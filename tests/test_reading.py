@@ -273,6 +273,14 @@ def test_bad_files_name_their_cause(data, cause):
         io.read_image(data, name="upload")
 
 
+def test_a_tiff_whose_pages_form_a_loop():
+    data = bytearray(tiff(GREY))
+    pointer = 10 + 12 * struct.unpack_from("<H", data, 8)[0]
+    struct.pack_into("<I", data, pointer, 8)
+    with pytest.raises(ValueError, match="damaged"):
+        io.read_image(data)
+
+
 def test_the_upload_limit(monkeypatch):
     monkeypatch.setattr(io.reading, "MAX_UPLOAD_BYTES", 50)
     with pytest.raises(ValueError, match="limit"):

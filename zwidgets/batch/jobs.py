@@ -84,7 +84,8 @@ def _measure(job: Job, file: ImageFile, masks: ImageFile | None, page: int) -> B
             raise ValueError(f"{masks.name} has shape {labels.shape}, the picture {picture.shape}")
         regions = keep(find_regions(labels), job.min_area, job.largest)
     if not len(regions):
-        raise ValueError("no object found")
+        hint = "; the background must show along most of the border, or else give masks"
+        raise ValueError("no object found" + hint * (masks is None))
     marks = job.source.marks
     if marks is not None:
         marks = [mark for mark in marks if math.isnan(mark.page) or mark.page == page]

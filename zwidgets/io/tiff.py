@@ -30,7 +30,7 @@ class TiffDecoder:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._tiff = cast(Any, tifffile.TiffFile(file, name="picture.tif"))
-        directories = [page.aspage() for page in self._tiff.pages]
+        directories = _directories(self._tiff)
         # tifffile only logs a broken chain of directories, and would pass for a shorter stack.
         handle = self._tiff.filehandle
         if directories:
@@ -114,6 +114,16 @@ class TiffDecoder:
             return raster
         # Undo Pillow's inversion, so that labels are the stored values under any compression.
         return replace(raster, rows=lambda band: ~raster.rows(band), model="inverted")
+
+
+def _directories(tiff: Any) -> list[Any]:
+    """Iterating over tifffile's pages never ends if their chain leads back into itself."""
+    found = {}
+    for page in tiff.pages:
+        if page.offset in found:
+            raise ValueError("it is damaged: its pages form a loop")
+        found[page.offset] = page.aspage()
+    return list(found.values())
 
 
 def _checked(page: Any) -> Any:
