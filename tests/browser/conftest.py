@@ -31,7 +31,7 @@ def view(opened):
     opened.open("Reconstruction")
     for sample in ("Spot", "Butterfly"):
         opened.choose("Picture", sample)
-        opened.expect(opened.page.locator(".zw-note"), sample)
+        opened.expect(opened.page.locator(".zw-toolbar .zw-note"), sample)
     yield opened.settle()
     errors, opened.errors[:] = list(opened.errors), []
     assert errors == []

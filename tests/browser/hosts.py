@@ -16,7 +16,7 @@ import nbformat
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = int(os.environ.get("PAT", 240_000))  # ms: the first frame may have to wait for Numba
+PATIENCE = 240_000  # ms: the first frame may have to wait for Numba
 VIEWPORT = {"width": 1400, "height": 1400}
 
 

@@ -41,7 +41,7 @@ def test_it_is_private(server):
 def test_a_dark_phone_shows_everything_and_asks_nothing_of_the_internet(chromium, server):
     phone = {"viewport": {"width": 375, "height": 700}, "device_scale_factor": 3}
     view = hosts.View(chromium, server.url + "?theme=dark", **phone).settle()
-    view.expect(view.page.locator(".zw-note"), "mine.png")
+    view.expect(view.page.locator(".zw-toolbar .zw-note"), "mine.png")
     for tab in ("Reconstruction", "Basis", "Order", "Symmetry"):
         view.open(tab).button("More").click()
         view.page.locator(".zw-more:visible").wait_for()

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import Booleans, Floats
 from zwidgets.moments.base import Moments
 from zwidgets.moments.radial import RadialMoments
-from zwidgets.plot.style import BLUE, axes_or_new
+from zwidgets.plot.style import COLORS, axes_or_new
 
 __all__ = ["error_curve", "moment_pyramid"]
 
@@ -133,7 +133,7 @@ def error_curve(
     _check_single(moments)
     errors = np.sqrt(moments.errors(reference))
     ax = axes_or_new(ax)
-    ax.plot(errors, color=None if ax.lines else BLUE, label=label)
+    ax.plot(errors, color=COLORS[len(ax.lines) % len(COLORS)], label=label)
     if errors.max() > 0:
         ax.set_yscale("log")
     ax.set(xlabel="Order", ylabel="RMS error")

@@ -111,7 +111,7 @@ class BasisExplorer(Explorer):
         values = self._keep(
             "values", (function, part), lambda: part_of(function, family.name, p, q, part)
         )
-        limit = math.pi if part == "phase" else float(np.nanmax(np.abs(values))) or 1.0
+        limit = math.pi if part == "phase" else _round_peak(values)
         limits = -limit, limit
         self._gallery = gallery = self._keep(
             "gallery", (family, part), lambda: Gallery(family.name, GALLERY_ORDER, part)
@@ -223,6 +223,12 @@ def _choice(state: State) -> tuple[int, int, str]:
     return state.p, _nearest(state.family, state.p, state.q), part
 
 
+def _round_peak(values: Floats) -> float:
+    """Pixel centres just miss the rim, where most of these functions reach 1."""
+    peak = float(np.nanmax(np.abs(values)))
+    return 1.0 if 0.9 < peak < 1 or not peak else peak
+
+
 def _by_position(side: int) -> Any:
     return lambda row, column: (
         f"x = {(2 * column + 1) / side - 1:.2f}, y = {1 - (2 * row + 1) / side:.2f}"
@@ -238,7 +244,7 @@ def _grids(
     edges = (np.arange(size + 1) - 0.5).tolist()
     lines = [line for e in edges for line in ([(e, low), (e, high)], [(low, e), (high, e)])]
     marks: list[Any] = [Strokes(lines, GREY, 0.5), *[Ring(middle, middle, size / 2)] * on_disc]
-    look: dict[str, Any] = {"limits": limits, "palette": "signed", "bar": (), "span": 3}
+    look: dict[str, Any] = {"limits": limits, "palette": "signed", "bar": (), "span": 2.5}
     title = f"Pixel grid, {size} × {size}"
     pixel = ImagePanel(title, samples, marks=marks, place=_by_position(size), **look)
     if not on_disc:

@@ -107,14 +107,19 @@ class Canvas(anywidget.AnyWidget):
         super().close()
         self.panels = {}
 
+    def _send_again(self) -> None:
+        """What was sent while the page was loading may be lost, and later frames build on it."""
+        with self._sending:
+            changing = "panel_", "data_", "busy", "error"
+            self.send_state([key for key in self.keys if key.startswith(changing)])
+            if self.header:
+                self.header = self.header | {"serial": self.header["serial"] + 1}
+
     def _receive(self, _: object, event: Event, buffers: object) -> None:
         text = ""
         try:
             if event["kind"] == "ready":
-                # A frame sent while the page was still loading may have been lost.
-                if event["serial"] != self.header.get("serial") or event["busy"] != self.busy:
-                    with self._sending:
-                        self.send_state([key for key in self.keys if not key.startswith("_")])
+                self._send_again()
             elif event["kind"] == "hover":
                 panel = self.panels.get(event["panel"])
                 text = panel.describe(event["x"], event["y"]) if panel else ""

@@ -250,17 +250,18 @@ class Explorer(ipw.VBox):
         place = placer(state, values)
         return ImagePanel(title, values, picture.limits, marks=marks, place=place, **options)
 
-    def _disc_buttons(self) -> list[ipw.Widget]:
+    def _disc_buttons(self) -> ipw.Widget:
         def around() -> None:
             self.disc = self.source.automatic_disc
 
         def inscribe() -> None:
             self.disc = Disc.inscribed(self.source.picture.shape)
 
-        return [
+        return controls.row(
             controls.button("Disc on object", "Put the disc around the object", around),
             controls.button("Disc on picture", "Inscribe the disc in the picture", inscribe),
-        ]
+            classes=["zw-toolbar"],
+        )
 
     def _picture_shape(self) -> tuple[int, ...]:
         panel = self.canvas.panels["picture"]

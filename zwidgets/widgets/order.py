@@ -272,10 +272,10 @@ def _selectors(choice: Any, order: int) -> ChartPanel:
 
 
 def _parts(choice: Any, order: int) -> ChartPanel:
-    series = [
-        Series(name, choice.orders, getattr(choice.parts, name), color)
-        for name, color in _PART_COLORS.items()
-    ]
+    series = []
+    for name, color in _PART_COLORS.items():
+        curve = getattr(choice.parts, name)
+        series.append(Series(name if curve.any() else f"{name}: none", choice.orders, curve, color))
     return ChartPanel(
         "The error's parts",
         series,

@@ -124,7 +124,7 @@ def as_picture(image: "ImageLike | Picture") -> Picture:
 def from_sample(name: str) -> Picture:
     """A sample, in colour if it has any."""
     values = samples.load(name, color=True)
-    size = SAMPLE_SIDE if max(values.shape) > SAMPLE_SIDE else None
+    size = SAMPLE_SIDE if max(values.shape) > 1.5 * SAMPLE_SIDE else None
     color = bool(np.ptp(values, axis=-1).max() > 1e-9)
     values = samples.load(name, size, color)
     options = (f", size={size}" if size else "") + (", color=True" if color else "")

@@ -15,7 +15,7 @@ from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.base import Moments
 from zwidgets.moments.families import FAMILIES
 from zwidgets.plot.moments import entries_of
-from zwidgets.plot.style import GREEN
+from zwidgets.plot.style import PINK
 from zwidgets.widgets import controls, export, settings
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State, disc_code, disc_columns
@@ -93,7 +93,7 @@ class ReconstructionExplorer(Explorer):
             ),
             self._ridge,
             self._lam,
-            *self._disc_buttons(),
+            self._disc_buttons(),
         ]
 
     def _offer(self, _: object = None) -> None:
@@ -219,7 +219,7 @@ class ReconstructionExplorer(Explorer):
         while True:
             orders = sorted({state.order, *(order for order in wanted if order in known)})
             errors = np.array([known[order] for order in orders])
-            points = Series("ridge", np.array(orders), errors, GREEN, "dots")
+            points = Series("ridge", np.array(orders), errors, PINK, "dots")
             both = [replace(chart.series[0], label="quadrature"), points]
             missing = [order for order in wanted if order not in known]
             shown = panels | {"errors": replace(chart, series=both)}

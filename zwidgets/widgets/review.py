@@ -158,12 +158,12 @@ class ReviewExplorer(Explorer):
             "Corrected": Reading(len(edited), "{:,}"),
             "Failed": Reading(int(failed.sum()), "{:,}"),
         }
-        remark = "Click an object to take its runner-up (blue), or drag its axis."
+        remark = "Drag an axis, or click to take the blue one."
         if not state.has_files:
-            found = "These are the objects" if len(named) else "No object was found"
-            remark = f"{found} in the picture. Add files to review many. {remark * bool(shown)}"
+            remark = remark if shown else "No object stands out in the picture."
+            remark += " Add files to review many."
             named = in_original(named, state.picture)
-        elif sheets > 1:
+        if sheets > 1:
             remark = f"Sheet {sheet} of {sheets}. {remark}"
         yield Frame(named, panels, readings, remark, actions=turns)
 
@@ -282,7 +282,7 @@ def _histogram(column: "pd.Series[Any]", label: str) -> ChartPanel:
     values = column.dropna().to_numpy(float)
     low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
     if high - low <= 1e-9 * max(abs(high), 1):
-        low, high = low - 0.5, high + 0.5
+        high = low + 1
     counts, edges = np.histogram(values, _BINS, (low, high))
     bars = Series("objects", (edges[1:] + edges[:-1]) / 2, counts.astype(float), style="bars")
     limits = float(low), float(high)

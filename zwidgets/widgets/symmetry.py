@@ -99,7 +99,7 @@ class SymmetryExplorer(Explorer):
         ], [
             controls.slider(self, "brush", "Brush", 0.01, 0.2, **percent),
             controls.checkbox(self, "snap", "Snap a dropped disc to the axis"),
-            *self._disc_buttons(),
+            self._disc_buttons(),
         ]
 
     def _picture_changed(self) -> None:
@@ -140,7 +140,7 @@ class SymmetryExplorer(Explorer):
         upper: dict[str, Panel] = {
             "picture": self._axis_panel(state, holed, angle, found),
             "rebuilt": rebuilt,
-            "difference": difference_panel("Difference: what was removed", plain, rebuilt, state),
+            "difference": difference_panel("Difference removed", plain, rebuilt, state),
             "search": search_chart(work, state.folds, angle, by_hand=state.angle is not None),
         }
         indices = self._keep("indices", target, dict[float, float])

@@ -40,7 +40,7 @@ def search_chart(work: Symmetrizer, folds: int, angle: float | None, by_hand: bo
     dots = [Dot(x, y, BLUE, action) for x, y, action in zip(degrees, heights, actions, strict=True)]
     peak = float(work.curve[1].max()) or 1.0
     return ChartPanel(
-        "C(θ), the distance to the mirror image: click a minimum",
+        "Mirror distance C(θ): click a minimum",
         [Series("C", *work.curve)],
         "θ in degrees",
         x_limits=(0, 180),

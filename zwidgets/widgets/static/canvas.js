@@ -60,7 +60,7 @@ function render({ model, el }) {
   let dark = false;
 
   function showStatus() {
-    const waiting = model.get("header").serial || model.get("error") ? "" : "Starting…";
+    const waiting = Number(root.dataset.frame) || model.get("error") ? "" : "Starting…";
     setText(busy, model.get("busy") || waiting);
     setText(error, model.get("error"));
     root.ariaBusy = Boolean(busy.textContent || model.get("header").unfinished);
@@ -77,6 +77,8 @@ function render({ model, el }) {
   function showFrame() {
     const header = model.get("header");
     const names = header.panels ?? [];
+    // If an earlier frame was lost while the page loaded, "ready" will bring it all again.
+    if (names.some((name) => !model.get(`panel_${name}`) || !model.get(`data_${name}`))) return;
     for (const [name, view] of views) {
       if (names.includes(name) && view.kind === model.get(`panel_${name}`).kind) continue;
       view.remove();
@@ -121,9 +123,10 @@ function render({ model, el }) {
   model.on("change:header", showFrame);
   model.on("change:busy", showStatus);
   model.on("change:error", showStatus);
+  root.dataset.frame = 0;
+  showStatus();
   showFrame();
-  const serial = model.get("header").serial ?? null;
-  outbox.post({ kind: "ready", serial, busy: model.get("busy"), done: true });
+  outbox.post({ kind: "ready", done: true });
   return () => {
     themes.disconnect();
     sizes.disconnect();

@@ -130,7 +130,7 @@ function drawSeries(series, parent, scale) {
     const d = runs(series.y).map(pathThrough).join("");
     svg("path", { d, style, class: `zw-curve zw-${series.style}` }, parent);
     for (const [cx, cy] of series.style === "dots" ? points : []) {
-      svg("circle", { cx, cy, r: 3, style, class: "zw-point" }, parent);
+      svg("circle", { cx, cy, r: "0.22em", style, class: "zw-point" }, parent);
     }
   }
 }

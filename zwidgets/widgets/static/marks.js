@@ -31,8 +31,8 @@ function haloed(tag, shape, group) {
 }
 
 function knob(cx, cy, grip, group) {
-  svg("circle", { cx, cy, r: 6, class: "zw-knob" }, group);
-  svg("circle", { cx, cy, r: 16, class: "zw-area", "data-grip": grip }, group);
+  svg("circle", { cx, cy, r: "0.45em", class: "zw-knob" }, group);
+  svg("circle", { cx, cy, r: "1.2em", class: "zw-area", "data-grip": grip }, group);
 }
 
 const MARKS = {
@@ -62,7 +62,7 @@ const MARKS = {
     }
     if (mark.label) {
       const [x, y] = at(0.7 * r);
-      svg("circle", { cx: x, cy: y, r: 10, class: "zw-badge" }, group);
+      svg("circle", { cx: x, cy: y, r: "0.75em", class: "zw-badge" }, group);
       svg("text", { x, y, class: "zw-badge-text" }, group, mark.label);
     }
   },
@@ -70,8 +70,8 @@ const MARKS = {
   Dot(mark, group, scale) {
     const [cx, cy] = [scale.x(mark.x), scale.y(mark.y)];
     if (!(cy >= scale.top - 1 && cy <= scale.bottom + 1)) return;
-    svg("circle", { cx, cy, r: 5, class: "zw-dot" }, group);
-    if (mark.action) svg("circle", { cx, cy, r: 14, class: "zw-area" }, group);
+    svg("circle", { cx, cy, r: "0.38em", class: "zw-dot" }, group);
+    if (mark.action) svg("circle", { cx, cy, r: "1em", class: "zw-area" }, group);
   },
 
   Rule(mark, group, scale) {
