@@ -17,7 +17,7 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _VARIABLE = "ZWIDGETS_NUM_THREADS"
-_POOL_NAME = "zwidgets-kernel"
+POOL_NAME = "zwidgets-kernel"
 _chosen: int | None = None
 
 
@@ -47,7 +47,7 @@ def set_num_threads(count: int | None) -> None:
 def thread_map(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
     """Return `work(job)` for each job, in order, using the pool when there are several."""
     # A pool thread that waited for the pool could wait for ever, so nested calls run in place.
-    if len(jobs) < 2 or threading.current_thread().name.startswith(_POOL_NAME):
+    if len(jobs) < 2 or threading.current_thread().name.startswith(POOL_NAME):
         return [work(job) for job in jobs]
     count = get_num_threads()
     return list((map if count == 1 else _pool(count, os.getpid()).map)(work, jobs))
@@ -56,4 +56,4 @@ def thread_map(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outc
 @lru_cache(maxsize=1)
 def _pool(count: int, process: int) -> ThreadPoolExecutor:
     """Keyed by process too, because a forked child inherits the pool without its threads."""
-    return ThreadPoolExecutor(count, thread_name_prefix=_POOL_NAME)
+    return ThreadPoolExecutor(count, thread_name_prefix=POOL_NAME)

@@ -20,7 +20,7 @@ from queue import Empty, SimpleQueue
 
 from zwidgets.batch.columns import Block
 from zwidgets.batch.jobs import Job, describe, failures, measure_pages
-from zwidgets.threads import _POOL_NAME, set_num_threads
+from zwidgets.threads import POOL_NAME, set_num_threads
 
 # The blocks of each job as it ends, and none now and then, so that the caller can save its rows.
 Results = Generator[list[Block], None, None]
@@ -45,7 +45,7 @@ def run_here(jobs: list[Job], workers: int) -> Results:
     Forked processes start at once with the kernels loaded, and share no interpreter lock. Forking
     is safe only on Linux and with no other thread at work; elsewhere, as in Jupyter, threads run.
     """
-    others = [thread for thread in threading.enumerate() if not thread.name.startswith(_POOL_NAME)]
+    others = [thread for thread in threading.enumerate() if not thread.name.startswith(POOL_NAME)]
     is_daemon = multiprocessing.current_process().daemon  # which may have no children
     can_fork = sys.platform == "linux" and others == [threading.current_thread()] and not is_daemon
     in_place = len(jobs) if workers == 1 or len(jobs) < 3 else 1  # the first loads the kernels
@@ -119,7 +119,7 @@ def _run(executor: Executor, tasks: list[Task], unfinished: list[Task]) -> Resul
 
 
 def _in_threads(workers: int, tasks: list[Task], unfinished: list[Task]) -> Results:
-    with ThreadPoolExecutor(workers, _POOL_NAME) as pool:
+    with ThreadPoolExecutor(workers, POOL_NAME) as pool:
         yield from _run(pool, tasks, unfinished)
 
 

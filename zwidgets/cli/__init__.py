@@ -1,10 +1,13 @@
 """The `zwidgets` command. Each command imports what it needs when it runs, so help is instant."""
 
-from importlib import import_module
-
 import typer
 
+from zwidgets.cli.dashboard import dashboard
 from zwidgets.cli.errors import reporting_errors
+from zwidgets.cli.lab import lab
+from zwidgets.cli.measure import measure
+from zwidgets.cli.reconstruct import reconstruct
+from zwidgets.cli.symmetrize import symmetrize
 
 app = typer.Typer(
     help="Image analysis by orthogonal moments.",
@@ -13,15 +16,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _main() -> None:
-    pass
-
-
-for _name in ("dashboard", "lab", "reconstruct", "symmetrize", "measure"):
-    try:
-        app.command()(reporting_errors(getattr(import_module(f"zwidgets.cli.{_name}"), _name)))
-    except ModuleNotFoundError:
-        pass
+for _command in dashboard, lab, reconstruct, symmetrize, measure:
+    app.command()(reporting_errors(_command))

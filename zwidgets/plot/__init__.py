@@ -12,6 +12,7 @@ from zwidgets.plot.order import (
     reconstruction_strip,
 )
 from zwidgets.plot.pictures import difference, picture, reconstruction
+from zwidgets.plot.rows import picture_row
 from zwidgets.plot.symmetry import axis, axis_curve, match, rotational_symmetry, symmetry_test
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "order_curves",
     "penalty_path",
     "picture",
+    "picture_row",
     "pixel_grid",
     "polar_tiling",
     "radial_profile",
