@@ -277,7 +277,7 @@ def test_closing_frees_widgets_threads_and_memory():
     with pytest.raises(ValueError, match="closed"):
         _ = explorer.result
     for thread in set(threading.enumerate()) - threads:
-        if thread.name == "zwidgets-explorer":
+        if thread.name.startswith("zwidgets-explorer"):
             thread.join(10)
             assert not thread.is_alive()
     del dashboard, explorer

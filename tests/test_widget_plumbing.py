@@ -36,6 +36,15 @@ def test_the_latest_job_wins_and_no_chore_is_dropped():
     assert ran == [False, 49, "a", "b"]
 
 
+def test_jobs_share_one_thread():
+    threads, jobs = set(), scheduler.Scheduler(print, print)
+    for _ in range(5):
+        jobs.submit(lambda: threads.add(threading.current_thread()))
+        jobs.wait()
+    jobs.close()
+    assert len(threads) == 1
+
+
 def test_a_slow_job_says_so_and_a_failed_one_is_reported(heard):
     said = threading.Event()
     jobs = scheduler.Scheduler(lambda text: (heard.append(text), said.set()), heard.append)

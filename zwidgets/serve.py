@@ -119,6 +119,8 @@ def serve_dashboard(
     """
     listener = _listen(port)
     listener.setblocking(False)
+    # Tornado remarks on Jupyter's own ping settings at the first page.
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)
     if image is not None:
         os.environ[IMAGE_VARIABLE] = str(image.absolute())
     with listener, tempfile.TemporaryDirectory(prefix="zwidgets-") as folder:
@@ -141,12 +143,8 @@ def serve_dashboard(
             port=listener.getsockname()[1],
             open_browser=open_browser,
             log_level=logging.ERROR,
-            tornado_settings={
-                # Refuses other host names, by which a web page elsewhere could reach this port.
-                "allow_remote_access": False,
-                "ws_ping_interval": 60_000,
-                "ws_ping_timeout": 60_000,
-            },
+            # Refuses other host names, by which a web page elsewhere could reach this port.
+            tornado_settings={"allow_remote_access": False},
         )
         server.socket = listener
         server.initialize([str(notebook)])

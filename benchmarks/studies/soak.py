@@ -1,5 +1,9 @@
-"""The dashboard under long and crowded use: page loads, pages at once, and a kernel's memory."""
+"""The dashboard under long and crowded use: page loads, pages at once, and a kernel's memory.
 
+Name any of "memory", "loads" and "crowd" to run only those.
+"""
+
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +21,8 @@ TABS = "Basis", "Order", "Symmetry", "Review", "Reconstruction"
 
 def main():
     with tempfile.TemporaryDirectory() as name, hosts.chromium() as browser:
-        for study in (memory, loads, crowd):
+        studies = {study.__name__: study for study in (memory, loads, crowd)}
+        for study in [studies[chosen] for chosen in sys.argv[1:] or studies]:
             with hosts.dashboard(Path(name)) as server:
                 study(browser, server, Path(name))
 

@@ -83,7 +83,7 @@ class ReviewExplorer(Explorer):
     sort = settings.choice("doubt", SORTS)
     sheet = settings.integer(1, 1, math.inf)
     column = settings.choice("asymmetry", COLUMNS)
-    edits = traitlets.Dict().tag(setting=True)
+    edits: Any = traitlets.Dict().tag(setting=True)
 
     def __init__(self, files: Any = None, *, toolbar: bool = False, **options: Any) -> None:
         shared = isinstance(files, Source)

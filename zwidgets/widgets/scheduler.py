@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from numba.core import event
 
@@ -30,7 +31,7 @@ event.register("numba:compile", _compilations)
 
 
 class Scheduler:
-    """Runs jobs one at a time, on a thread that lives only while there is work.
+    """Runs jobs one at a time, on a thread of its own.
 
     A running job is never cancelled: during a drag, cancelling would draw nothing at all.
 
@@ -49,7 +50,11 @@ class Scheduler:
         self._changed = threading.Condition()
         self._latest: Job | None = None
         self._chores: deque[Job] = deque()
-        self._worker: threading.Thread | None = None
+        # Threads are kept, because ipykernel opens a socket for each one that sends a message.
+        self._worker = ThreadPoolExecutor(1, "zwidgets-explorer")
+        self._watcher = ThreadPoolExecutor(1, "zwidgets-explorer")
+        self._worker_thread: threading.Thread | None = None
+        self._serving = False
         self._waiters = 0
         self._closed = False
         self.doing = WORKING  # a job may say more
@@ -82,42 +87,45 @@ class Scheduler:
     def wait(self) -> None:
         """Block until all work is done. Inside a job, return at once."""
         with self._changed:
-            if threading.current_thread() is self._worker:
+            if threading.current_thread() is self._worker_thread:
                 return
             self._waiters += 1
             self._changed.notify_all()
             try:
-                self._changed.wait_for(lambda: self._worker is None)
+                self._changed.wait_for(lambda: not self._serving)
             finally:
                 self._waiters -= 1
 
     def close(self) -> None:
-        """Drop what has not started. The thread ends with its current job."""
+        """Drop what has not started. The threads end with the current job."""
         with self._changed:
             self._closed = True
             self._wake()
+            self._worker.shutdown(wait=False)
+            if not self._serving:
+                self._watcher.shutdown(wait=False)
 
     def _wake(self) -> None:
         if self._closed:
             self._latest = None
             self._chores.clear()
-        elif self._worker is None:
-            self._worker = threading.Thread(target=self._serve, name="zwidgets-explorer")
-            self._worker.start()
+        elif not self._serving:
+            self._worker.submit(self._serve)
+            self._serving = True
         self._changed.notify_all()
 
     def _serve(self) -> None:
+        self._worker_thread = threading.current_thread()
         while job := self._take():
             done, self.doing = threading.Event(), WORKING
-            watcher = threading.Thread(target=self._watch, args=(done,), name="zwidgets-explorer")
-            watcher.start()
+            watching = self._watcher.submit(self._watch, done)
             try:
                 job()
             except Exception as error:
                 self._on_error(error)
             finally:
                 done.set()
-                watcher.join()
+                watching.result()
 
     def _take(self) -> Job | None:
         with self._changed:
@@ -125,7 +133,9 @@ class Scheduler:
             if job is None and self._chores:
                 job = self._chores.popleft()
             if job is None:
-                self._worker = None
+                self._serving = False
+                if self._closed:
+                    self._watcher.shutdown(wait=False)
                 self._changed.notify_all()
             return job
 

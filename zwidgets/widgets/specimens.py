@@ -135,8 +135,11 @@ class Specimens:
         return {self._positions[key]: line for key, line in edits.items() if key in self._positions}
 
     def runner_up(self, index: int) -> Line | None:
-        line = self.table.loc[index, ["runner_up_degrees", "runner_up_row", "runner_up_column"]]
-        return None if line.isna().any() else tuple(map(float, line))  # type: ignore[return-value]
+        degrees, row, column = (
+            float(self.table[f"runner_up_{part}"].iloc[index])
+            for part in ("degrees", "row", "column")
+        )
+        return None if math.isnan(degrees) else (degrees, row, column)
 
     def corrected(self, edits: Mapping[Key, Line]) -> "pd.DataFrame":
         """The table with each edited row measured again about its new axis."""
@@ -160,7 +163,7 @@ class Specimens:
         return steps
 
     def thumbnail(self, index: int) -> Thumbnail:
-        row = self.table.loc[index]
+        row: Any = self.table.loc[index]
         picture = self._specimen(index)[0]
         reach = math.ceil(1.12 * row["radius"]) + 1
         top, left = round(row["center_row"]) - reach, round(row["center_column"]) - reach
