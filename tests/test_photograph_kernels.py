@@ -109,3 +109,12 @@ def test_summits():
     count = mirror_votes.summits(maps, 0.9, found)
     np.testing.assert_array_equal(found[:count], np.c_[maps[is_peak], np.argwhere(is_peak)])
     assert mirror_votes.summits(maps * np.float32("nan"), 0.9, found) == 0
+
+
+def test_spread():
+    rng = np.random.default_rng(0)
+    votes, blur = rng.random((3, 4, 21), np.float32), rng.random(9, np.float32)
+    out = np.empty_like(votes)
+    mirror_votes.spread(votes, blur, out)
+    expected = ndimage.correlate1d(votes.cumsum(axis=0), blur, mode="constant")
+    np.testing.assert_allclose(out, expected, rtol=1e-5)

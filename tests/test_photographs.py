@@ -82,6 +82,15 @@ def test_axes_are_ranked_and_count_only_cuts_the_list():
     assert numbers(pickle.loads(pickle.dumps(axes[0]))) == numbers(axes[0])
 
 
+def test_an_ellipse_has_two_axes():
+    rows, columns = np.indices(SHAPE)
+    z = (columns - 110 + 1j * (75 - rows)) * np.exp(-1j * math.radians(155))
+    axes = zw.find_axes(np.hypot(z.real / 70, z.imag / 25) < 1, count=2)
+    short, long = sorted(axes, key=lambda axis: axis.angle)
+    assert_on_line(short, 65, (75, 110))
+    assert abs(math.degrees(long.angle) - 155) < 1
+
+
 def test_upright_keeps_near_the_vertical():
     axes = zw.find_axes(PHOTO, upright=True)
     assert len(axes) == 5

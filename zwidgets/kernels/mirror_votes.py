@@ -18,6 +18,7 @@ ROWS_PER_BIN = 2  # rows of patches whose votes are kept together
 # A patch that matches much of its row, as on a line across the axis, says little about where the
 # axis is. Its mean match is subtracted from its votes, and divides them with this weight.
 _COMMONPLACE = 150
+_PADDING = 8
 
 
 @subroutine
@@ -36,14 +37,15 @@ def _phases(turns: Floats, angle: float) -> Singles:
 
 
 @subroutine
-def _mirror(patch: Singles, phases: Singles, out: Singles) -> None:
-    count = phases.shape[1]
-    for k in range(count):
-        out[k] = patch[k] * phases[0, k] - patch[np.uintp(count + k)] * phases[1, k]
-    for k in range(count):
-        out[np.uintp(count + k)] = (
-            -patch[k] * phases[1, k] - patch[np.uintp(count + k)] * phases[0, k]
-        )
+def _mirror(patches: Singles, count: int, phases: Singles, out: Singles) -> None:
+    """Write the mirror images of the first `count` patches."""
+    half = phases.shape[1]
+    for i in range(count):
+        for k in range(half):
+            out[i, k] = patches[i, k] * phases[0, k] - patches[i, np.uintp(half + k)] * phases[1, k]
+        for k in range(half):
+            at = np.uintp(half + k)
+            out[i, at] = -patches[i, k] * phases[1, k] - patches[i, at] * phases[0, k]
 
 
 @kernel
@@ -58,8 +60,10 @@ def vote(
     rows, columns, depth = moments.shape
     length, width = votes.shape[1] * ROWS_PER_BIN, (votes.shape[2] + 1) // 2
     cos, sin, phases = np.cos(angle), np.sin(angle), _phases(turns, angle)
-    plain, mirrored = np.empty((width, depth), np.float32), np.empty((width, depth), np.float32)
-    notes = np.empty((5, width), np.float32)
+    # Rows are padded with blank patches, which match nothing, so that loops end on whole vectors.
+    plain = np.empty((width + _PADDING, depth), np.float32)
+    mirrored = np.empty((width + _PADDING, depth), np.float32)
+    notes = np.zeros((5, width + _PADDING), np.float32)
     light, red, yellow, usual, rarity = notes[0], notes[1], notes[2], notes[3], notes[4]
     for v in range(length):
         along = STEP * (v - (length - 1) / 2)
@@ -69,23 +73,27 @@ def vote(
             row = rows / 2 - along * sin - across * cos + 1e-6  # a tie always rounds the same way
             column = columns / 2 + along * cos - across * sin + 1e-6
             if 0 <= row < rows and 0 <= column < columns:
-                patch, colour = moments[int(row), int(column)], colours[int(row), int(column)]
+                y, x = int(row), int(column)
                 for k in range(depth):
-                    plain[count, k] = patch[k]
-                _mirror(patch, phases, mirrored[count])
-                light[count], red[count], yellow[count] = colour[0], colour[1], colour[2]
+                    plain[count, k] = moments[y, x, k]
+                light[count], red[count] = colours[y, x, 0], colours[y, x, 1]
+                yellow[count] = colours[y, x, 2]
                 first, count = u - count, count + 1
         if count < 3:
             continue
+        padded = (count + _PADDING - 1) // _PADDING * _PADDING
+        _mirror(plain, count, phases, mirrored)
+        for i in range(count, padded):
+            for k in range(depth):
+                mirrored[i, k] = 0
 
-        matches = np.dot(plain[:count], mirrored[:count].T)
+        matches = np.dot(plain[:count], mirrored[:padded].T)
         for i in range(count):
-            line, total = matches[i], np.float32(0)
-            a, b, c = light[i], red[i], yellow[i]
-            for j in range(count):
-                x, y, z = light[j] - a, red[j] - b, yellow[j] - c
-                line[j] = _match(line[j], x * x + y * y + z * z)
-                total += line[j]
+            a, b, c, total = light[i], red[i], yellow[i], np.float32(0)
+            for j in range(padded):
+                gap = (light[j] - a) * (light[j] - a) + (red[j] - b) * (red[j] - b)
+                matches[i, j] = _match(matches[i, j], gap + (yellow[j] - c) * (yellow[j] - c))
+                total += matches[i, j]
             usual[i] = total / (2 * count)
             rarity[i] = 1 / np.sqrt(1 + _COMMONPLACE * total / count)
 
@@ -94,10 +102,28 @@ def vote(
             farthest = int(2 * radii[ring] / STEP)
             tally = votes[ring, v // ROWS_PER_BIN, 2 * first :]
             for i in range(count):
-                line, common, rare = matches[i], usual[i], rarity[i]
+                common, rare = usual[i], rarity[i]
                 for j in range(np.uintp(i + nearest), np.uintp(min(count, i + farthest + 1))):
-                    tally[np.uintp(i) + j] += (line[j] - common - usual[j]) * rare * rarity[j]
+                    tally[np.uintp(i) + j] += (matches[i, j] - common - usual[j]) * rare * rarity[j]
             nearest = farthest + 1
+
+
+@kernel
+def spread(votes: Singles, blur: Singles, out: Singles) -> None:
+    """Write the running sum of `votes` over its radii, blurred across lines by nine weights."""
+    rings, bins, lines = votes.shape
+    total = np.zeros(lines + 8, np.float32)
+    for i in range(bins):
+        for j in range(lines):
+            total[j + 4] = 0
+        for ring in range(rings):
+            for j in range(lines):
+                total[j + 4] += votes[ring, i, j]
+            for j in range(lines):
+                value = np.float32(0)
+                for k in range(9):
+                    value += blur[k] * total[j + k]
+                out[ring, i, j] = value
 
 
 @kernel
@@ -141,7 +167,8 @@ def mirror_match(
     rows, columns, depth = moments.shape
     angle, centre_row, centre_column = line
     cos, sin, phases = np.cos(angle), np.sin(angle), _phases(turns, angle)
-    mirrored = np.empty(depth, np.float32)
+    image = np.empty((1, depth), np.float32)
+    mirrored = image[0]
     total = 0.0
     for index in range(len(nodes)):
         i, j = int(nodes[index, 0]), int(nodes[index, 1])
@@ -153,7 +180,7 @@ def mirror_match(
         down, right = np.float32(row - top), np.float32(column - left)
         a, b = moments[top, left], moments[top, left + 1]
         c, d = moments[top + 1, left], moments[top + 1, left + 1]
-        _mirror(moments[i, j], phases, mirrored)
+        _mirror(moments[i, j:], 1, phases, image)
         overlap = own = other = gap = np.float32(0)
         for k in range(depth):
             upper, lower = a[k] + right * (b[k] - a[k]), c[k] + right * (d[k] - c[k])

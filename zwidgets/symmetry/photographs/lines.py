@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.mirror_votes import ROWS_PER_BIN, STEP, mirror_match, summits, vote
+from zwidgets.kernels.mirror_votes import ROWS_PER_BIN, STEP, mirror_match, spread, summits, vote
 from zwidgets.kernels.photo_patches import Singles
 from zwidgets.symmetry.photographs.patches import Patches, bell
 
@@ -17,12 +17,13 @@ Line = tuple[float, float, float]  # angle, and the row and column of a point on
 _BIN = STEP * ROWS_PER_BIN
 _LENGTH = 0.85  # of the Gaussian window along a line, in radii
 _BLUR = 1.4  # across lines, which forgives a little perspective
-_SIZE_POWER = 0.5  # votes are divided by this power of the radius; chance alone grows as the first
+_SIZE_POWER = 0.5  # votes are divided by this power of the radius
 _LEAST_VOTES = 1e-4
 _WEAKEST = 0.15  # of the best at its angle
 _FAR_COST = 0.2  # the share of its votes that a line loses at the end of its reach
 _POLISH_NODES = 300
 _RIVAL_TURN = 0.3  # radians
+_RIVAL_COST = 0.9  # below 1, so that something round still ranks by how well it matches
 _LEAST_SHARPNESS = 1e-4
 
 
@@ -71,16 +72,16 @@ def _vote_maps(patches: Patches, angles: Floats, radii: Floats) -> Iterator[Sing
     size = math.ceil(math.hypot(rows, columns)) + STEP
     along_window = bell(size // _BIN + 1, radii[:, None, None] * _LENGTH / _BIN)
     along_window *= (radii**-_SIZE_POWER)[:, None, None]
-    across_window = bell(size, _BLUR)
+    across_window = bell(9, _BLUR)[4]
     for angle in angles:
         cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
         bins = math.ceil((columns * cos + rows * sin) / _BIN - 1e-6)
         lines = 2 * math.ceil((columns * sin + rows * cos) / STEP - 1e-6) - 1
         votes = np.zeros((len(radii), bins, lines), np.float32)
         vote(patches.moments, patches.colours, patches.turns, angle, radii, votes)
-        for ring in range(1, len(radii)):
-            votes[ring] += votes[ring - 1]
-        yield along_window[:, :bins, :bins] @ votes @ across_window[:lines, :lines]
+        blurred = np.empty_like(votes)
+        spread(votes, across_window, blurred)
+        yield along_window[:, :bins, :bins] @ blurred
 
 
 def polish(patches: Patches, line: Line, radius: float, limits: tuple[float, float]) -> Line:
@@ -107,7 +108,7 @@ def polish(patches: Patches, line: Line, radius: float, limits: tuple[float, flo
 def sharpness(patches: Patches, line: Line, radius: float) -> float:
     """How much better a disc matches about a line than about lines turned a little from it.
 
-    Something round, such as the outline of a head, matches about all of them and scores low.
+    Something round, such as the outline of a head, matches about all of them and scores lower.
     """
     angle, row, column = line
     nodes = _nodes(patches, row, column, radius)
@@ -119,7 +120,8 @@ def sharpness(patches: Patches, line: Line, radius: float) -> float:
         )
         for turn in (-_RIVAL_TURN, 0.0, _RIVAL_TURN)
     )
-    return max((here - (before + after) / 2) / (nodes[:, 2].sum() + 1e-9), _LEAST_SHARPNESS)
+    excess = here - _RIVAL_COST * (before + after) / 2
+    return max(excess / (nodes[:, 2].sum() + 1e-9), _LEAST_SHARPNESS)
 
 
 def _nodes(patches: Patches, row: float, column: float, radius: float) -> Floats:

@@ -37,9 +37,9 @@ _CENTRE_WIDTH = 0.25  # of the picture's height and width
 _SHORTLIST = 12
 _SHARPNESS_POWER = 0.4
 
-_SAME_ANGLE = math.radians(16)
-_SAME_OFFSET = 3.5  # nodes
-_SAME_PLACE = 0.5  # radii
+# Two axes count as one within an angle, a sideways offset in nodes, and a distance in radii.
+_NEARBY = math.radians(16), 3.5, 0.5
+_IN_LINE = math.radians(2), 1.0, 1.0
 
 _SNAP_RADIUS = 16  # nodes
 _SNAP_REACH = 0.3  # radii
@@ -153,13 +153,13 @@ def _rank(patches: Patches, proposals: Floats, limits: tuple[float, float]) -> I
         shortlist: list[Floats] = []
         while len(proposals) and len(shortlist) < _SHORTLIST:
             best = proposals[proposals[:, 0].argmax()]
-            proposals = proposals[~_repeats(proposals, best)]
+            proposals = proposals[~_repeats(proposals, best, _NEARBY)]
             votes, angle, row, column, radius = best
             line = polish(patches, (angle, row, column), radius, limits)
             score = votes * (radius * sharpness(patches, line, radius)) ** _SHARPNESS_POWER
             shortlist.append(np.array([score, *line, radius]))
         for entry in sorted(shortlist, key=lambda entry: -entry[0]):
-            if not _repeats(taken, entry).any():
+            if not (_repeats(taken, entry, _NEARBY) | _repeats(taken, entry, _IN_LINE)).any():
                 entry[0] = ceiling = min(entry[0], ceiling)  # a later shortlist ranks below
                 taken = np.vstack([taken, entry])
                 yield entry
@@ -189,14 +189,15 @@ def _prior(proposals: Floats, shape: NDArray[Any]) -> Floats:
     return upright * (1 + _CENTRE_BONUS * np.exp(-(offset**2) / 2))
 
 
-def _repeats(proposals: Floats, chosen: Floats) -> Booleans:
+def _repeats(proposals: Floats, chosen: Floats, within: tuple[float, float, float]) -> Booleans:
     """Which proposals are nearly the same part of the same line as `chosen`."""
     _, angle, row, column, radius = chosen
+    turn, offset, distance = within
     down, right = proposals[:, 2] - row, proposals[:, 3] - column
     return (
-        (np.abs(np.sin(proposals[:, 1] - angle)) < math.sin(_SAME_ANGLE))
-        & (np.abs(down * math.cos(angle) + right * math.sin(angle)) < _SAME_OFFSET)
-        & (down * down + right * right < (_SAME_PLACE * radius) ** 2)
+        (np.abs(np.sin(proposals[:, 1] - angle)) < math.sin(turn))
+        & (np.abs(down * math.cos(angle) + right * math.sin(angle)) < offset)
+        & (down * down + right * right < (distance * radius) ** 2)
     )
 
 
