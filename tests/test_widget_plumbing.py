@@ -1,5 +1,6 @@
 """The scheduler, file transfer and the dashboard command's refusals."""
 
+import contextvars
 import socket
 import threading
 
@@ -36,10 +37,12 @@ def test_the_latest_job_wins_and_no_chore_is_dropped():
     assert ran == [False, 49, "a", "b"]
 
 
-def test_jobs_share_one_thread():
+def test_jobs_share_one_thread_and_see_the_callers_context():
     threads, jobs = set(), scheduler.Scheduler(print, print)
+    parent = contextvars.ContextVar("parent")
+    parent.set("cell")
     for _ in range(5):
-        jobs.submit(lambda: threads.add(threading.current_thread()))
+        jobs.submit(lambda: threads.add((threading.current_thread(), parent.get())))
         jobs.wait()
     jobs.close()
     assert len(threads) == 1

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from numba.core import event
 
@@ -110,7 +111,8 @@ class Scheduler:
             self._latest = None
             self._chores.clear()
         elif not self._serving:
-            self._worker.submit(self._serve)
+            # ipykernel 7.0 cannot send from a thread that lacks its context variables.
+            self._worker.submit(copy_context().run, self._serve)
             self._serving = True
         self._changed.notify_all()
 
@@ -118,7 +120,7 @@ class Scheduler:
         self._worker_thread = threading.current_thread()
         while job := self._take():
             done, self.doing = threading.Event(), WORKING
-            watching = self._watcher.submit(self._watch, done)
+            watching = self._watcher.submit(copy_context().run, self._watch, done)
             try:
                 job()
             except Exception as error:
