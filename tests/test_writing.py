@@ -90,3 +90,24 @@ def test_impossible_outputs_are_named(tmp_path):
         io.check_writable(tmp_path / "absent" / "a.png")
     with pytest.raises(ValueError, match="folder"):
         io.check_writable(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.npy"])
+def test_a_full_disk_is_reported_and_leaves_the_old_file(tmp_path, name):
+    resource = pytest.importorskip("resource")
+    path, size = tmp_path / name, len(io.encode_image(COLOUR, name))
+    path.write_text("old")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(OSError, match=f"too large.*{name}"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size - 10, limits[1]))
+        try:
+            io.write_image(path, COLOUR)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    io.write_image("~draft.npy", COLOUR)
+    assert np.array_equal(io.read_image("~draft.npy", color=True), COLOUR)

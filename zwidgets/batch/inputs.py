@@ -11,6 +11,7 @@ from pathlib import Path, PureWindowsPath
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmarks_by_file
 from zwidgets.batch.spreadsheet import comparable
 from zwidgets.io import READ_SUFFIXES
+from zwidgets.io.atomic import as_path
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -68,7 +69,7 @@ def _listed(paths: Paths, name: str) -> list[Path]:
                 f"{name} must be files, folders or patterns, got {type(item).__name__}; "
                 "measure arrays with measure_regions"
             )
-    return [Path(item).expanduser() for item in items]  # type: ignore[arg-type]
+    return [as_path(item) for item in items]  # type: ignore[arg-type]
 
 
 def _expand(path: Path) -> list[Path]:
@@ -95,7 +96,7 @@ def _with_masks(inputs: list[Input], masks: Paths) -> list[Input]:
         if len(listed) != len(inputs):
             raise ValueError(f"masks lists {len(listed)} files for {len(inputs)} pictures")
         return [replace(item, mask=mask) for item, mask in zip(inputs, listed, strict=True)]
-    path = Path(masks).expanduser()
+    path = as_path(masks)
     if "{stem}" in str(path):
         paired = [
             replace(item, mask=item.file.parent / str(path).replace("{stem}", item.file.stem))

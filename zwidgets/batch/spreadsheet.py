@@ -7,11 +7,11 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.io.atomic import as_path
 
 TableSource = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -105,7 +105,7 @@ def column_name(heading: object) -> str:
 def read_sheet(source: TableSource, required: Collection[str]) -> Sheet:
     """Read a CSV file. The header is the first line that names the `required` columns."""
     if isinstance(source, str | os.PathLike):
-        name, data = os.fspath(source), Path(source).expanduser().read_bytes()
+        name, data = os.fspath(source), as_path(source).read_bytes()
     else:
         name, data = "the table", bytes(memoryview(source))
     try:

@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from zwidgets.batch.columns import INTEGERS, MEASURES, TEXTS, with_types
 from zwidgets.batch.spreadsheet import TableSource, as_cell, read_sheet
-from zwidgets.io import atomic_output
+from zwidgets.io.atomic import as_path, atomic_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +39,7 @@ def write_table(
     Text that a spreadsheet would take for a formula or a number gets a leading apostrophe, which
     `read_table` removes. An existing file is refused unless `overwrite` is set.
     """
-    if not overwrite and Path(path).expanduser().exists():
+    if not overwrite and as_path(path).exists():
         raise FileExistsError(f"{path} exists; pass overwrite=True to replace it")
     with atomic_output(path) as temporary:
         temporary.write_bytes(encode_table(table))

@@ -61,8 +61,9 @@ def measure(
     interruption.
     """
     from zwidgets.batch import measure_files
+    from zwidgets.io.atomic import as_path
 
-    if output.expanduser().is_file() and not (resume or overwrite):
+    if as_path(output).is_file() and not (resume or overwrite):
         raise ValueError(f"{output} exists; add --resume to go on with it, or --overwrite")
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as job schedulers send
     try:

@@ -60,12 +60,12 @@ def read_picture(path: Path, page: int | None, color: bool) -> "Floats":
 
 def check_output(output: Path, image: Path, depth: int | None = None) -> None:
     """Refuse, before any work, an output that cannot be written or would replace the input."""
-    from zwidgets.io.atomic import check_writable
+    from zwidgets.io.atomic import as_path, check_writable
     from zwidgets.io.writing import file_format
 
     file_format(output, depth)
     target = check_writable(output)
-    if target.exists() and target.samefile(image.expanduser()):
+    if target.exists() and target.samefile(as_path(image)):
         raise ValueError(f"{output} is the input picture; choose another name for the output")
 
 

@@ -8,12 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+def as_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ for the home folder. `Path.expanduser` would raise for a file named ~draft.png."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def check_writable(path: str | os.PathLike[str]) -> Path:
     """Return the file that `path` leads to, or say why it cannot be written.
 
     Call it before long work, so that a mistyped output costs nothing.
     """
-    target = Path(path).expanduser().resolve()
+    target = as_path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: the folder {target.parent} does not exist")
     if target.exists() and not target.is_file():
@@ -42,13 +47,17 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     target = check_writable(path)
     temporary = target.with_name(f".zwidgets-{secrets.token_hex(8)}{Path(path).suffix}")
-    temporary.touch(exist_ok=False)
     try:
+        temporary.touch()
         if target.exists():
             shutil.copymode(target, temporary)
         yield temporary
         with temporary.open("r+b") as file:
             os.fsync(file.fileno())
         temporary.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(temporary)):  # as for a full disk
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
     finally:
         temporary.unlink(missing_ok=True)

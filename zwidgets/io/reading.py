@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Floats, Shape, check_integer, check_real, check_shape
 from zwidgets.display import Result
+from zwidgets.io.atomic import as_path
 from zwidgets.io.raster import Decoder, Raster
 from zwidgets.limits import MAX_UPLOAD_BYTES
 
@@ -139,7 +139,7 @@ def open_image(path_or_bytes: Source, *, name: str | None = None) -> Iterator[Im
         file: BinaryIO
         if isinstance(path_or_bytes, str | os.PathLike):
             name = name or os.fspath(path_or_bytes)
-            file = stack.enter_context(Path(path_or_bytes).expanduser().open("rb"))
+            file = stack.enter_context(as_path(path_or_bytes).open("rb"))
         else:
             name = name or str(getattr(path_or_bytes, "name", "the uploaded file"))
             file = BytesIO(_upload(path_or_bytes, name))

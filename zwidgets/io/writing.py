@@ -3,7 +3,7 @@
 import os
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,8 +52,8 @@ def write_image(
     """
     kind = file_format(path, depth)
     samples = _samples(image, kind, depth, clip)
-    with atomic_output(path) as temporary, temporary.open("wb") as file:
-        _encode(file, samples, kind)
+    with atomic_output(path) as temporary:
+        temporary.write_bytes(_encoded(samples, kind))
 
 
 def encode_image(
@@ -67,9 +67,7 @@ def encode_image(
     b'PNG'
     """
     kind = file_format(suffix if "." in suffix else f".{suffix}", depth)
-    file = BytesIO()
-    _encode(file, _samples(image, kind, depth, clip), kind)
-    return file.getvalue()
+    return _encoded(_samples(image, kind, depth, clip), kind)
 
 
 def file_format(path: str | os.PathLike[str], depth: int | None = None) -> str:
@@ -133,7 +131,9 @@ def _samples(image: ArrayLike, kind: str, depth: int | None, clip: bool) -> NDAr
     return np.rint(scaled, out=scaled).astype(dtype)
 
 
-def _encode(file: BinaryIO, samples: NDArray[Any], kind: str) -> None:
+def _encoded(samples: NDArray[Any], kind: str) -> bytes:
+    """In memory: given a real file, Pillow and NumPy can overlook a write that was cut short."""
+    file = BytesIO()
     if kind == "npy":
         np.save(file, samples, allow_pickle=False)
     elif kind == "PNG":
@@ -155,3 +155,4 @@ def _encode(file: BinaryIO, samples: NDArray[Any], kind: str) -> None:
             planarconfig="contig" if channels > 1 else None,
             extrasamples=["unassalpha"] if channels in (2, 4) else None,
         )
+    return file.getvalue()
