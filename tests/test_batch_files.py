@@ -258,3 +258,28 @@ def test_dask_finishes_after_a_worker_is_killed():
 def test_mistakes_are_refused_before_any_work(options, cause):
     with pytest.raises((ValueError, TypeError, OSError), match=cause):
         measure(**options)
+
+
+def test_a_mistyped_path_does_not_cost_the_old_table():
+    Path("table.csv").write_text("precious")
+    result = command("laeves -o table.csv --overwrite")
+    assert result.exit_code == 2 and "laeves does not exist" in result.stderr
+    assert Path("table.csv").read_text() == "precious"
+
+
+def test_a_pattern_inside_a_folder_with_brackets():
+    Path("leaves").rename("plate [1]")
+    assert measure("plate [1]/[0-9].png")["file"].tolist() == [str(Path("plate [1]/2.png"))]
+
+
+def test_a_picture_is_never_its_own_mask():
+    with pytest.raises(ValueError, match="themselves"):
+        measure("leaves/2.png", masks="{stem}.png")
+    zw.write_image("leaves/mask.png", on_paper(20) < 0.4)
+    assert measure(masks="leaves/mask.png")["file"].tolist() == list(ANGLES)
+
+
+def test_a_unit_with_a_stray_space_can_be_resumed():
+    for _ in range(2):
+        table = measure(pixel_size=2, unit="mm ", output="table.csv", resume=True)
+    assert table["unit"].tolist() == ["mm"] * 3

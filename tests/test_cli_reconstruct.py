@@ -60,3 +60,10 @@ def test_mistakes_get_one_line(run, tmp_path, line, cause):
     assert result.exit_code == 2 and cause in result.output
     assert len(result.output.splitlines()) == 1
     assert [path.name for path in tmp_path.iterdir()] == ["in.png"]
+
+
+def test_counts_in_wide_integers_are_not_saved_as_black(run):
+    letter = zw.samples.letter("F", 32)
+    np.save("in.npy", np.rint(255 * letter).astype(np.int64))
+    assert "white is" in run("in.npy -o out.png").output
+    assert np.abs(zw.read_image("out.png") - letter).mean() < 0.02

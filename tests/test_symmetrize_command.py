@@ -40,3 +40,14 @@ def test_rotation_alone(tmp_path):
     assert "4-fold" in symmetrize(tmp_path, picture, "--folds", 4, "--no-mirror").output
     result = symmetrize(tmp_path, picture, "--no-mirror")
     assert (result.exit_code, "--folds" in result.output) == (2, True)
+
+
+def test_a_mask_of_zeros_and_ones_is_taken_and_never_replaced(tmp_path):
+    picture, intact = zw.samples.damaged_butterfly(48), zw.samples.damage_mask(48)
+    results = []
+    for mask in (intact, intact.astype(np.uint8)):
+        zw.write_image(tmp_path / "mask.png", mask)
+        assert symmetrize(tmp_path, picture, "--mask", tmp_path / "mask.png").exit_code == 0
+        results.append(np.load(tmp_path / "out.npy"))
+    assert np.array_equal(*results)
+    assert "is the input" in symmetrize(tmp_path, picture, "--mask", tmp_path / "out.npy").output

@@ -106,6 +106,9 @@ def measure_files(
     workers = get_num_threads() if workers is None else check_integer(workers, "workers", 1)
     path = check_output(output, resume, overwrite)
     inputs = find_inputs(paths, masks, landmarks)
+    if path is not None and path.exists() and not any(item.exists for item in inputs):
+        problem = inputs[0].problem or f"{inputs[0].name} does not exist"
+        raise FileNotFoundError(f"{problem}, so {output} was left as it is")
 
     choices = {"masks": masks is not None, "labels": bool(labels), "min_area": min_area}
     choices |= {"largest": bool(largest), "landmarks": landmarks is not None}

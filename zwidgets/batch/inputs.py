@@ -31,6 +31,10 @@ class Input:
     def name(self) -> str:
         return printable(self.file)
 
+    @property
+    def exists(self) -> bool:
+        return os.path.isfile(self.folder / self.file)  # noqa: PTH113 (Path raises for a long name)
+
 
 def printable(text: object) -> str:
     """A file's name need not be valid Unicode, but a table must be."""
@@ -78,7 +82,9 @@ def _expand(path: Path) -> list[Path]:
     elif os.path.lexists(path) or not re.search(r"[*?[]", str(path)):
         return [path]
     else:
-        pattern = str(path)
+        # Brackets in the name of a folder that exists are not a pattern.
+        root = next(filter(os.path.isdir, path.parents), Path())
+        pattern = str(Path(glob.escape(str(root)), *path.parts[len(root.parts) :]))
     # Unlike Path.glob, this takes absolute patterns and leaves hidden files out.
     files = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
     pictures = (f for f in files if f.suffix.lower() in READ_SUFFIXES and not f.is_dir())
@@ -109,8 +115,10 @@ def _with_masks(inputs: list[Input], masks: Paths) -> list[Input]:
     else:
         raise FileNotFoundError(f"masks must be a folder, a file or hold {{stem}}, got {masks}")
     # Masks that lie among the pictures are not pictures.
-    taken = {identity(item.mask) for item in paired if item.mask and item.mask != item.file}
-    return [item for item in paired if identity(item.file) not in taken]
+    taken = {identity(item.mask) for item in paired if item.mask}
+    if not (pictures := [item for item in paired if identity(item.file) not in taken]):
+        raise ValueError(f"masks {path} names the pictures themselves; use labels for that")
+    return pictures
 
 
 def _from_folder(inputs: list[Input], folder: Path) -> list[Input]:

@@ -31,6 +31,7 @@ class Settings:
             checked["direction"] = check_number(self.direction, "direction") % math.tau
         if self.pixel_size is not None:
             checked["pixel_size"] = check_pixel_size(self.pixel_size)
+            checked["unit"] = self.unit and str(self.unit).strip()  # as it is read back
         elif self.unit is not None:
             raise ValueError(f"unit={self.unit!r} needs a pixel size")
         for name, value in checked.items():

@@ -10,6 +10,8 @@ import typer
 if TYPE_CHECKING:
     from zwidgets.checks import Floats
 
+_DIMMEST = 1 / 255  # a narrower range, as of counts in 32-bit integers, would be saved as black
+
 ImagePath = Annotated[Path, typer.Argument(metavar="IMAGE", help="The picture to read.")]
 Output = Annotated[
     Path, typer.Option("--output", "-o", help="The picture to write: .png, .tif, .jpg or .npy.")
@@ -58,15 +60,15 @@ def read_picture(path: Path, page: int | None, color: bool) -> "Floats":
         raise ValueError(str(error).replace(" page=", " --page ")) from None
 
 
-def check_output(output: Path, image: Path, depth: int | None = None) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace the input."""
+def check_output(output: Path, depth: int | None, *inputs: Path | None) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace an input."""
     from zwidgets.io.atomic import as_path, check_writable
     from zwidgets.io.writing import file_format
 
     file_format(output, depth)
     target = check_writable(output)
-    if target.exists() and target.samefile(as_path(image)):
-        raise ValueError(f"{output} is the input picture; choose another name for the output")
+    if target.exists() and any(path and target.samefile(as_path(path)) for path in inputs):
+        raise ValueError(f"{output} is the input; choose another name for the output")
 
 
 def save_picture(output: Path, picture: "Floats", original: "Floats", depth: int | None) -> None:
@@ -77,7 +79,9 @@ def save_picture(output: Path, picture: "Floats", original: "Floats", depth: int
 
     if not holds_floats(file_format(output, depth), depth):
         known = original[np.isfinite(original)]
-        low, high = min(0, known.min()), max(1, known.max())
+        low, high = min(0, known.min()), max(0, known.max())
+        if high == low or high - low > _DIMMEST:
+            high = max(1, high)
         if (low, high) != (0, 1):
             picture = (picture - low) / (high - low)
             typer.echo(f"Note: black is {low:g} and white is {high:g} in {output}.", err=True)

@@ -66,7 +66,7 @@ def reconstruct(
     from zwidgets.moments.zernike import zernike_moments
 
     check_order(order, "--order")
-    check_output(output, image, depth)
+    check_output(output, depth, image)
     if disc is not None and basis is Basis.legendre:
         raise ValueError("--disc is for --basis zernike; Legendre moments cover the whole picture")
     picture = read_picture(image, page, color)

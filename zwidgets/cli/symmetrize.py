@@ -57,7 +57,7 @@ def symmetrize(
     from zwidgets.io import reduce_image
 
     check_order(order, "--order")
-    check_output(output, image, depth)
+    check_output(output, depth, image, mask)
     if [axis is not None, prefer is not None, not mirror].count(True) > 1:
         raise ValueError("--axis, --prefer and --no-mirror exclude one another")
     if not mirror and folds == 1:
@@ -66,7 +66,8 @@ def symmetrize(
     shape = original.shape[:2]
     picture = original.copy() if mask else original
     if mask:
-        picture[~check_mask(read_picture(mask, None, False) > 0.5, shape, str(mask))] = np.nan
+        good = read_picture(mask, None, False)  # a 0/1 mask in 8 bits is far from white
+        picture[~check_mask(good > np.nanmax(good) / 2, shape, str(mask))] = np.nan
 
     def reduced(side: float) -> "np.ndarray":
         return reduce_image(picture, math.ceil(side))
