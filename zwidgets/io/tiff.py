@@ -21,7 +21,7 @@ _MODELS = {
     PHOTOMETRIC.SEPARATED: ("cmyk", 4),
 }
 _ALPHAS = {EXTRASAMPLE.UNASSALPHA: "straight", EXTRASAMPLE.ASSOCALPHA: "premultiplied"}
-_FAX = (COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4)
+_FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
 
 
 class TiffDecoder:

@@ -1,7 +1,5 @@
 """Photographs that scikit-image's wheel carries, so nothing is downloaded."""
 
-from importlib.resources import files
-
 import numpy as np
 
 from zwidgets.checks import Floats
@@ -24,39 +22,38 @@ def camera(size: int | None = None, *, color: bool = False) -> Floats:
     >>> camera(100).shape
     (100, 100)
     """
-    return _photograph("camera.png", size, color)
+    return _photograph("camera", size, color)
 
 
 def astronaut(size: int | None = None, *, color: bool = False) -> Floats:
     """The astronaut Eileen Collins, 512 x 512. By NASA; public domain."""
-    return _photograph("astronaut.png", size, color)
+    return _photograph("astronaut", size, color)
 
 
 def cat(size: int | None = None, *, color: bool = False) -> Floats:
     """Chelsea the cat, 300 x 451. By Stefan van der Walt; CC0."""
-    return _photograph("chelsea.png", size, color)
+    return _photograph("chelsea", size, color)
 
 
 def coffee(size: int | None = None, *, color: bool = False) -> Floats:
     """A cup of coffee, 400 x 600. By Rachel Michetti, courtesy of Pikolo Espresso Bar; CC0."""
-    return _photograph("coffee.png", size, color)
+    return _photograph("coffee", size, color)
 
 
 def coins(size: int | None = None, *, color: bool = False) -> Floats:
     """Greek coins from Pompeii, 303 x 384, grey. Brooklyn Museum; no known restrictions."""
-    return _photograph("coins.png", size, color)
+    return _photograph("coins", size, color)
 
 
 def retina(size: int | None = None, *, color: bool = False) -> Floats:
     """A human retina, 1411 x 1411, which fills a disc. By Mikael Häggström; CC0."""
-    return _photograph("retina.jpg", size, color)
+    return _photograph("retina", size, color)
 
 
 def _photograph(name: str, size: int | None, color: bool) -> Floats:
-    from PIL import Image
+    from skimage import data
 
-    with files("skimage").joinpath("data", name).open("rb") as file:
-        picture = np.asarray(Image.open(file)) / 255
+    picture = getattr(data, name)() / 255
     if picture.ndim == 3 and not color:
         picture = picture @ LUMINANCE
     if size is not None:
