@@ -13,8 +13,8 @@ from zwidgets.batch.jobs import Job
 from zwidgets.batch.landmarks import Landmarks
 from zwidgets.batch.ledger import Ledger, check_output
 from zwidgets.batch.running import run_here, run_on
+from zwidgets.batch.segmentation import check_min_area
 from zwidgets.batch.settings import Settings
-from zwidgets.batch.specimens import check_min_area
 from zwidgets.checks import check_integer
 from zwidgets.threads import get_num_threads
 

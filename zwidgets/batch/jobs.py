@@ -10,8 +10,8 @@ import numpy as np
 from zwidgets.batch.columns import Block
 from zwidgets.batch.inputs import Input, printable
 from zwidgets.batch.regions import measure
+from zwidgets.batch.segmentation import find_objects, keep
 from zwidgets.batch.settings import Settings
-from zwidgets.batch.specimens import find_objects, keep
 from zwidgets.geometry.regions import find_regions
 from zwidgets.io import ImageFile, open_image
 from zwidgets.kernels.jit import as_input
