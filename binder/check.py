@@ -55,8 +55,8 @@ def build(python: str, scratch: Path) -> tuple[Path, dict[str, str]]:
 
 
 @contextmanager
-def started(clone: Path, environment: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """JupyterLab under binder/start, below a prefix as on a hub. Yields its address and token."""
+def started(clone: Path, environment: dict[str, str]) -> Iterator[tuple[hosts.Server, str]]:
+    """JupyterLab under binder/start, below a prefix as on a hub. Yields it and its token."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     token, log = secrets.token_hex(16), clone.parent / "server.log"
@@ -72,7 +72,7 @@ def started(clone: Path, environment: dict[str, str]) -> Iterator[tuple[str, str
     try:
         hosts.wait_until(lambda: server.poll() is not None or "is running at" in log.read_text())
         assert server.poll() is None, log.read_text()
-        yield f"http://127.0.0.1:{port}/user/student", f"?token={token}"
+        yield hosts.Server(f"http://127.0.0.1:{port}/user/student", server, log), f"?token={token}"
     finally:
         server.terminate()
         server.wait(60)
@@ -91,20 +91,25 @@ def use_dashboard(browser: Browser, url: str) -> None:
         assert view.page.locator(TROUBLE).all_inner_texts() == []
         print(f"  {tab}: {view.readings()}")
     assert view.errors == []
+    view.page.goto("about:blank")
     view.close()
 
 
-def use_lessons(browser: Browser, clone: Path, address: str, token: str) -> None:
+def use_lessons(browser: Browser, clone: Path, server: hosts.Server, token: str) -> None:
     for path in sorted(clone.glob("notebooks/*-*.ipynb")):
-        url = f"{address}/voila/render/notebooks/{path.name}{token}"
+        url = f"{server.url}/voila/render/notebooks/{path.name}{token}"
         with rendered(browser, url, count_explorers(nbformat.read(path, 4))):
             print(f"{path.name} renders")
-    view = hosts.View(browser, f"{address}/doc/tree/notebooks/01-moments.ipynb{token}")
+    view = hosts.View(browser, f"{server.url}/doc/tree/notebooks/01-moments.ipynb{token}")
     view.page.locator(".jp-Notebook h2", has_text="From numbers back").scroll_into_view_if_needed()
     with view.settle().redrawing("rebuilt"):
         view.type("Order", 40)
     assert view.readings()["Moments"] == "861"
     print("The first lesson works in JupyterLab")
+    view.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    view.page.evaluate("jupyterapp.shell.currentWidget.close()")
+    hosts.wait_until(lambda: not server.kernels(), 60)
+    print("Closing the pages and the notebook ended their kernels")
     view.close()
 
 
@@ -126,9 +131,9 @@ def main() -> None:
             executable_path=hosts.find_chromium(),
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],  # stay offline
         )
-        with started(clone, environment) as (address, token):
-            use_dashboard(browser, f"{address}/voila/render/notebooks/dashboard.ipynb{token}")
-            use_lessons(browser, clone, address, token)
+        with started(clone, environment) as (server, token):
+            use_dashboard(browser, f"{server.url}/voila/render/notebooks/dashboard.ipynb{token}")
+            use_lessons(browser, clone, server, token)
         changed = sorted(path.name for path, _ in cache().items() - compiled.items())
         assert not changed, f"compiled after the build: {changed}"
         print(f"All works under JupyterLab {version}, and nothing was compiled after the build.")

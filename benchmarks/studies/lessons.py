@@ -14,10 +14,11 @@ from zwidgets.serve import notebooks_folder
 
 # Explorers draw on a thread of their own, so wait for those before reading the process's totals.
 TOTALS = """
-import pathlib, re, threading, time
-for thread in threading.enumerate():
-    if thread.name == "zwidgets-explorer":
-        thread.join()
+import gc, pathlib, re, time
+from zwidgets.widgets import Explorer
+for thing in gc.get_objects():
+    if issubclass(type(thing), Explorer) and thing.active:
+        thing.result
 status = pathlib.Path("/proc/self/status").read_text()
 print(time.process_time(), int(re.search(r"VmHWM:\\s*(\\d+)", status)[1]) * 1024)
 """

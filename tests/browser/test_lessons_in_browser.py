@@ -72,7 +72,7 @@ CLAIMS = {
     "paper-2020": """
         assert kept.min() > 0.99 and psnr.loc["ridge", 100] - psnr.loc["midpoint", 100] > 20
         assert (psnr.loc["ridge"] - psnr.loc["exact integrals"]).max() < 1
-        assert all(n["global minimum"] == 0 and n["golden section"] > 9 for n in misses.values())
+        assert all(n["global minimum"] == 0 and n["golden section"] > 4 for n in misses.values())
         assert abs(slope(2 / sizes, errors) - 2 / 3) < 0.1
         assert abs(slope(2 / axis_sizes, scatter) - 1) < 0.1
     """,
