@@ -17,7 +17,10 @@ def rendered(browser, url, explorers):
     try:
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
-        page.route(re.compile("^https://"), lambda route: route.abort())  # Voila's icon fonts
+        # Voila's icon fonts. `page.route` would also lose the request that ends the kernel.
+        network = page.context.new_cdp_session(page)
+        network.send("Network.enable")
+        network.send("Network.setBlockedURLs", {"urls": ["https://*"]})
         page.set_default_timeout(PATIENCE)
         page.goto(url)
         page.locator("#rendered_cells h1").wait_for()
