@@ -9,6 +9,7 @@ from skimage import data, transform
 
 import zwidgets as zw
 from zwidgets.solver import system
+from zwidgets.solver.model import Model
 
 SHAPE, DISC, ORDER = (26, 29), zw.Disc((12.3, 14.6), 12.1), 9
 IMAGE = zw.samples.camera(32)[:26, :29] + np.random.default_rng(0).normal(0, 0.05, SHAPE)
@@ -96,6 +97,29 @@ def test_dof_bias_and_covariance_equal_the_dense_formulas():
     )
     expected = 0.01 * inverse @ gram @ inverse * np.outer(dense.norms, dense.norms)
     assert_allclose(fitted.covariance(0.1), expected, atol=1e-14)
+
+
+@pytest.mark.parametrize("lam", [0.0, 40.0])
+def test_a_large_picture_is_solved_without_a_transform_per_step(monkeypatch, lam):
+    shape, disc = (165, 180), zw.Disc((80.3, 92.6), 86)
+    image, weights = np.random.default_rng(3).random((2, *shape))
+    weights[30:70, 50:90] = 0
+    dense = Dense(keep=weights > 0, shape=shape, disc=disc)
+    gap = dense.identity - dense.mirror(0.6)
+    penalty, gram = (
+        lam * dense.identity + 70 * gap.T @ gap,
+        dense.x.T * weights[dense.used] @ dense.x,
+    )
+    monkeypatch.delattr(Model, "predict")
+    options = {"penalty": zw.Ridge(lam), "symmetry": zw.Mirror(axis=0.6, weight=70)}
+    fitted = zw.fit(image, ORDER, disc=disc, weights=weights, **options)
+    assert_equal_moments(fitted, dense.solve(penalty, image, weights))
+    assert fitted.dof == pytest.approx(np.trace(np.linalg.solve(gram + penalty, gram)))
+
+
+def test_dof_under_a_blur_is_the_same_by_probes():
+    fitted = zw.fit(zw.samples.camera(48), 16, psf=np.ones((5, 5)), penalty=zw.Graded(1e-3))
+    assert fitted._system().probe_dof(8)[0] == pytest.approx(fitted.dof, rel=0.005)
 
 
 def test_estimated_dof_is_near_the_trace():

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from naive_symmetry import blobs, degrees_apart, egg, outline, texture
 
 import zwidgets as zw
+from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.curve import axes_from_moments
-from zwidgets.symmetry.pairs import gram_matrix, noise_gains
+from zwidgets.symmetry.pairs import noise_gains
 
 DISC = zw.Disc.inscribed((64, 64))
 
@@ -103,7 +104,7 @@ def test_gram_matrix_and_gains_match_the_design_matrix():
     weights = slow.window((40, 44), disc) * hole((40, 44), (12, 25), 5)
     design = slow.functions((40, 44), disc, 8)
     expected = design.T * weights.ravel() ** 2 @ design / disc.radius**2
-    np.testing.assert_allclose(gram_matrix(weights**2, disc, 8), expected, atol=1e-12)
+    np.testing.assert_allclose(Gram(weights**2, disc, 8).matrix(), expected, atol=1e-12)
     p = np.array(naive.zernike_indices(8))[:, 0]
     gains = noise_gains(weights, disc, 8) * disc.radius**2
     np.testing.assert_allclose(

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial.legendre import leggauss
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.polar import fill_jacobi
 from zwidgets.kernels.polar_series import TAPS
+from zwidgets.moments.quadrature import gauss_rule
 
 _BLOCK_ENTRIES = 2**19
 _OVERSAMPLING = 16  # table rows per degree; with TAPS points, interpolation is good to 1e-13
@@ -99,11 +99,9 @@ def norms(basis: RadialBasis, order: int) -> Floats:
 @lru_cache(maxsize=16)
 def _nodes(order: int) -> tuple[Floats, Floats, Floats]:
     """Gauss nodes and weights on [0, 1], and the matrix from values there to Legendre terms."""
-    t = leggauss(order + 2)[0]
-    legendre = jacobi(order + 2, 0, t)
-    scaled = legendre * (2 * np.arange(order + 2) + 1)[:, None]
-    weights = 1 / (scaled * legendre).sum(axis=0)  # more accurate than the ones leggauss gives
-    return (t + 1) / 2, weights, scaled * weights
+    rho, weights = gauss_rule(order + 2)
+    scaled = jacobi(order + 2, 0, 2 * rho - 1) * (2 * np.arange(order + 2) + 1)[:, None]
+    return rho, weights, scaled * weights
 
 
 @lru_cache(maxsize=32)

@@ -55,7 +55,8 @@ class Fit(Result):
     def dof(self) -> float:
         """Degrees of freedom per channel: the trace of the map from the pixels to their fit.
 
-        It is exact up to order 43, and a seeded estimate within about 0.5% above.
+        It is exact up to order 43, and a seeded estimate within about 0.5% above that, or where a
+        large picture has a `psf`.
         """
         return self._system().degrees_of_freedom()
 

@@ -7,7 +7,6 @@ freedom, and cross-validation weights them by a local variance.
 from functools import cache, lru_cache
 
 import numpy as np
-from numpy.polynomial.legendre import leggauss
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
@@ -19,6 +18,7 @@ from zwidgets.moments.base import Moments
 from zwidgets.moments.chords import grid_of
 from zwidgets.moments.legendre import center_samples, pixel_weights
 from zwidgets.moments.pieces import row_bands
+from zwidgets.moments.quadrature import gauss_rule
 from zwidgets.threads import thread_map
 
 
@@ -43,7 +43,7 @@ def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) ->
     return sums[moments.indices]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)  # the two sides of one picture; a long side's table is large
 def _products(size: int, order: int, method: str) -> Floats:
     """(2, pixel, k): a pixel's weight times psi_k at its centre, and times its mean of psi_k."""
     weights = pixel_weights(size, order, method)
@@ -133,6 +133,5 @@ def _gauss_rules(size: int) -> Floats:
     """(2, count, rank): the nodes and weights on [0, 1] of every rule of fewer than `size`."""
     rules = np.zeros((2, size, size))
     for count in range(1, size):
-        places, shares = leggauss(count)
-        rules[:, count, :count] = (places + 1) / 2, shares / 2
+        rules[:, count, :count] = gauss_rule(count)
     return rules

@@ -1,5 +1,8 @@
 """The linear map from Zernike coefficients to observed pixels. No matrix is ever stored."""
 
+import math
+from functools import cached_property
+
 import numpy as np
 
 from zwidgets.checks import Floats, Shape
@@ -8,6 +11,7 @@ from zwidgets.moments.chords import analyze, synthesize
 from zwidgets.moments.radial import Turn
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.blur import Blur
+from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram
 
 
 class Model:
@@ -31,6 +35,9 @@ class Model:
         q = zernike_indices(order)[1]
         self.count = len(q)
         self.turn = Turn(q, np.arange(len(q)) - q, angle) if angle else None
+        # Setting the grid up costs about three steps on the pixels, and holes take more steps.
+        is_large = math.prod(shape) > (100 if weights is None else 40) * (order + 8) ** 2
+        self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
 
     def reweighted(self, weights: Floats) -> "Model":
         return Model(self.disc, self.shape, self.order, weights, self.blur, self.angle)
@@ -56,4 +63,13 @@ class Model:
         return self.to_frame(analyze(pictures, self.disc, self.order, "midpoint"))
 
     def gram(self, values: Floats) -> Floats:
+        """`correlate` after `predict`. Where pixels are many, the polar grid is the shorter way."""
+        if self.is_polar:
+            return self.to_frame(self.products.apply(self.from_frame(values)))
         return self.correlate(self.predict(values))
+
+    @cached_property
+    def products(self) -> Gram:
+        """The Gram operator before the turn and without the blur."""
+        weights = self.disc.mask(self.shape) if self.weights is None else self.weights
+        return Gram(weights, self.disc, self.order)

@@ -8,6 +8,7 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 
 from zwidgets.checks import Floats
+from zwidgets.solver.gram import MAX_GRAM_ORDER
 from zwidgets.solver.model import Model
 
 MAX_DENSE = 6000  # unknowns; the matrix then takes 288 MB
@@ -71,12 +72,8 @@ class System:
                 f"the pixels leave this fit's {size} moments too ill-determined to solve for; "
                 "use a stronger penalty or a lower order"
             )
-        matrix, norm = np.empty((size, size), order="F"), 0.0
-        batch = max(1, _BATCH_PIXELS // max(math.prod(self.model.shape), size))
-        for first in range(0, size, batch):
-            columns = self.multiply(np.eye(min(batch, size - first), size, first))
-            matrix[:, first : first + batch] = columns.T
-            norm = max(norm, np.abs(columns).sum(axis=1).max())
+        matrix = self._matrix().T  # symmetric, and so in Fortran's order without a copy
+        norm = linalg.lapack.dlange("1", matrix)
         factor, failed = linalg.lapack.dpotrf(matrix, overwrite_a=True)
         if failed or linalg.lapack.dpocon(factor, norm)[0] < 1 / _MAX_CONDITION:
             raise ValueError(
@@ -116,11 +113,12 @@ class System:
         return len(self.free) - float(shrinkage) / count, answers
 
     def degrees_of_freedom(self) -> float:
-        """The trace of the hat matrix: exact up to 1,000 unknowns, else from 8 seeded probes."""
+        """The trace of the hat matrix: exact where the matrix is cheap, else from seeded probes."""
         size = len(self.free)
         if not self.penalty.any():
             return float(size)
-        if size > 1000:
+        is_slow = self.model.blur and size > 100 and size * math.prod(self.model.shape) > 2e7
+        if size > 1000 or is_slow:
             return self.probe_dof(8)[0]
         inverse = linalg.lapack.dpotri(self.factor)[0]
         return size - float(np.diag(inverse) @ (self.penalty * self.scaling**2))
@@ -129,6 +127,22 @@ class System:
         """(G + P)^-1 G (G + P)^-1, as (count, count)."""
         inverse = self.solve_directly(np.eye(self.model.count))
         return inverse - self.penalize(inverse) @ inverse
+
+    def _matrix(self) -> Floats:
+        """The scaled matrix. Only a blur makes it cost a pair of transforms per unknown."""
+        model, size = self.model, len(self.free)
+        if model.blur is None and model.order <= MAX_GRAM_ORDER:
+            matrix = model.products.matrix(self.free, model.angle)
+            matrix[np.diag_indices(size)] += self.penalty
+            matrix *= self.scaling
+            matrix *= self.scaling[:, None]
+            return matrix
+        matrix = np.empty((size, size))
+        batch = max(1, _BATCH_PIXELS // max(math.prod(model.shape), model.count))
+        for first in range(0, size, batch):
+            units = np.eye(min(batch, size - first), size, first)
+            matrix[first : first + batch] = self.multiply(units)
+        return matrix
 
     def _iterate(self, right: Floats, guess: Floats | None, tolerance: float) -> Floats | None:
         size = len(self.free)

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import check_integer, check_number
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
+from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
 from zwidgets.symmetry.noise import CORRELATED, NOISELESS
-from zwidgets.symmetry.pairs import MAX_GRAM_ORDER, gram_matrix, reversed_part
+from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, reversed_part
 from zwidgets.symmetry.precision import WEAK, Precision
 from zwidgets.symmetry.search import find_line, given_line
 from zwidgets.symmetry.subject import check_flag, check_subject
@@ -103,7 +104,7 @@ def symmetry_test(
     """
     shift = check_flag(refine, "refine")
     if order is not None:
-        order = check_integer(order, "order", 3, MAX_GRAM_ORDER)
+        order = check_integer(order, "order", 3, MAX_MATRIX_ORDER)
     if isinstance(axis, Axis):
         disc, axis = disc or axis.disc, axis.angle
     angle = None if axis is None else check_number(axis, "axis")
@@ -143,7 +144,7 @@ def _wald_statistic(precision: Precision) -> tuple[float, int]:
     """v' V^-1 v for the reversed part v, at its least over the line's estimated parameters."""
     line, noise = precision.line, precision.noise
     disc = line.scene.disc
-    covariance = gram_matrix(precision.weights**2, disc, line.order)
+    covariance = Gram(precision.weights**2, disc, line.order).matrix()
     for _ in range(2):
         covariance = reversed_part(covariance, line.order, line.angle).T
     variances, directions = np.linalg.eigh(covariance * noise.thinning / disc.radius**2)

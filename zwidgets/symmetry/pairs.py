@@ -1,4 +1,4 @@
-"""Zernike coefficients as cosine and sine pairs, and the weighted products of their functions."""
+"""Zernike coefficients as cosine and sine pairs, and their noise."""
 
 import math
 from functools import lru_cache
@@ -7,10 +7,10 @@ import numpy as np
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
-from zwidgets.moments.chords import analyze
 from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.gram import radial_rows
 
-MAX_GRAM_ORDER = 40  # the matrix grows as the fourth power of the order
+MAX_MATRIX_ORDER = 40  # a covariance matrix grows as the fourth power of the order
 
 
 @lru_cache(maxsize=16)
@@ -44,50 +44,6 @@ def unit_length(values: Floats) -> tuple[Floats, float]:
     return values / norm, norm
 
 
-def radial_parts(order: int, rho: Floats) -> Floats:
-    """(count, points): the orthonormal functions without their cosine or sine."""
-    p, q = zernike_indices(order)
-    parts = np.empty((len(p), len(rho)))
-    # R_pq = rho (R_p-1,q-1 + R_p-1,q+1) - R_p-2,q over q = -p..p, with zeros beyond.
-    older, newer = np.zeros((0, len(rho))), np.ones((1, len(rho)))
-    parts[0] = 1.0
-    for degree in range(1, order + 1):
-        current = np.zeros((degree + 1, len(rho)))
-        current[1:] = rho * newer
-        current[:-1] += rho * newer
-        current[1:-1] -= older
-        older, newer = newer, current
-        parts[degree * (degree + 1) // 2 :][: degree + 1] = current
-    return parts * np.sqrt((p + 1) * np.where(q == 0, 1, 2) / math.pi)[:, None]
-
-
-def gram_matrix(weights: Floats, disc: Disc, order: int) -> Floats:
-    """(count, count): the sums over the pixels of weight x function x function, over radius^2.
-
-    A product of two functions is a polynomial of twice the order, so it sees no more of the
-    weights than their moments to that order. One transform takes those, and an exact quadrature
-    on a polar grid does the rest, whatever the number of pixels.
-    """
-    radial, angular, areas, functions = _polar_grid(order)
-    moments = analyze(weights, disc, 2 * order, "midpoint")
-    smooth_weights = (radial.T * moments) @ angular * areas[:, None]
-    return (functions * smooth_weights.ravel()) @ functions.T
-
-
-@lru_cache(maxsize=3)
-def _polar_grid(order: int) -> tuple[Floats, Floats, Floats, Floats]:
-    """Both factors of the functions to twice the order, the nodes' areas, and those to `order`."""
-    nodes, areas = np.polynomial.legendre.leggauss(order + 1)
-    spokes = 4 * order + 1
-    q = zernike_indices(2 * order)[1][:, None]
-    phi = 2 * math.pi * np.arange(spokes) / spokes
-    radial = radial_parts(2 * order, np.sqrt((nodes + 1) / 2))
-    angular = np.where(q < 0, np.sin(-q * phi), np.cos(q * phi))
-    count = (order + 1) * (order + 2) // 2
-    functions = (radial[:count, :, None] * angular[:count, None, :]).reshape(count, -1)
-    return radial, angular, areas * math.pi / (2 * spokes), functions
-
-
 def noise_gains(weights: Floats, disc: Disc, order: int) -> Floats:
     """(count,): the variance of each windowed moment under white noise of variance 1.
 
@@ -99,9 +55,5 @@ def noise_gains(weights: Floats, disc: Disc, order: int) -> Floats:
     place = np.arcsin(np.sqrt(np.minimum(x * x + y * y, 1))) * (2 * rings / math.pi)
     totals = np.bincount(place.astype(np.intp).ravel(), (weights**2).ravel(), rings + 1)[:rings]
     rho = np.sin((np.arange(rings) + 0.5) * (math.pi / 2 / rings))
-    halves = np.where(zernike_indices(order)[1] == 0, 1.0, 0.5)
-    gains = sum(
-        radial_parts(order, rho[first : first + 64]) ** 2 @ totals[first : first + 64]
-        for first in range(0, rings, 64)
-    )
-    return halves * gains / disc.radius**4
+    squares = np.concatenate([rows**2 @ totals for rows in radial_rows(order, rho)])
+    return squares * (zernike_indices(order)[0] + 1) / (math.pi * disc.radius**4)

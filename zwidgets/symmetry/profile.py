@@ -8,7 +8,8 @@ from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.kernels.mirror_curve import Series
 from zwidgets.moments.zernike_functions import zernike_indices
-from zwidgets.symmetry.pairs import gram_matrix, unit_length
+from zwidgets.solver.gram import Gram
+from zwidgets.symmetry.pairs import unit_length
 from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
 
 _SMOOTHING = 1e-5  # times p (p + 2): enough to bridge a hole, too little to move an axis
@@ -22,7 +23,7 @@ def normal_equations(scene: Scene, disc: Disc, order: int) -> tuple[Floats, Floa
     from scipy.linalg import cho_factor, cho_solve
 
     p = zernike_indices(order)[0]
-    matrix = gram_matrix(scene.weights(disc), disc, order) + np.diag(_SMOOTHING * p * (p + 2))
+    matrix = Gram(scene.weights(disc), disc, order).matrix() + np.diag(_SMOOTHING * p * (p + 2))
     sides, norm = unit_length(scene.moments(disc, order))
     explained = math.sqrt(np.vdot(sides.T, cho_solve(cho_factor(matrix), sides.T)))
     return matrix, sides / (explained or 1.0), norm * explained

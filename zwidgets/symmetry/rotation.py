@@ -12,11 +12,12 @@ from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
 from zwidgets.symmetry.curve import pixel_share
 from zwidgets.symmetry.descent import descend
 from zwidgets.symmetry.noise import measure_noise
-from zwidgets.symmetry.pairs import MAX_GRAM_ORDER, gram_matrix, noise_gains, unit_length
+from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, noise_gains, unit_length
 from zwidgets.symmetry.precision import corrected_index
 from zwidgets.symmetry.profile import normal_equations
 from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
@@ -164,8 +165,10 @@ def _misfits(scene: Scene, disc: Disc, order: int, broken: Booleans) -> Floats:
         return unit_length(scene.moments(disc, order))[0] * broken[:, None]
     from scipy.linalg import solve_triangular
 
-    if order > MAX_GRAM_ORDER:
-        raise ValueError(f"order must be at most {MAX_GRAM_ORDER} with missing pixels, got {order}")
+    if order > MAX_MATRIX_ORDER:
+        raise ValueError(
+            f"order must be at most {MAX_MATRIX_ORDER} with missing pixels, got {order}"
+        )
     matrix, sides, _ = normal_equations(scene, disc, order)
     factor = np.linalg.cholesky(matrix)
     gaps = [
@@ -188,7 +191,7 @@ def _shares(scene: Scene, order: int, choices: Integers) -> tuple[Floats, Floats
         traces = np.append(broken @ gains, gains[1:].sum())
     else:
         matrix, _, norm = normal_equations(scene, disc, order)
-        covariance = gram_matrix(weights**2, disc, order) * noise.thinning / disc.radius**2
+        covariance = Gram(weights**2, disc, order).matrix() * noise.thinning / disc.radius**2
         places = [np.ix_(kept, kept) for kept in (*~broken, np.ones(len(matrix), dtype=bool))]
         fitted = np.array([np.linalg.solve(matrix[at], covariance[at]).trace() for at in places])
         traces = np.append(fitted[-1] - fitted[:-1], fitted[-1])
