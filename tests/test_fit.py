@@ -158,6 +158,27 @@ def test_automatic_penalties_are_near_the_best_on_their_path(penalty, kept):
     assert_allclose(path.moments[8].values, fitted.moments.values, atol=2e-3)
 
 
+@pytest.mark.parametrize("kind", ["one heavy pixel", "spread", "two levels"])
+def test_uneven_weights_get_the_right_noise_and_penalty(kind):
+    rng, clean = np.random.default_rng(4), ndimage.gaussian_filter(zw.samples.camera(64), 2)
+    weights = np.exp(rng.normal(0, 3 * (kind == "spread"), clean.shape))
+    weights[30, 30] *= 1e8 if kind == "one heavy pixel" else 1
+    weights[:, 32:] *= 100 if kind == "two levels" else 1
+    noisy = clean + rng.normal(0, 0.1, clean.shape) / np.sqrt(weights)
+    fitted = zw.fit(noisy, 24, weights=weights)
+    assert fitted.noise == pytest.approx(0.1, rel=0.1)
+    best = max(
+        decibels(zw.fit(noisy, 24, weights=weights, penalty=zw.Graded(alpha)).reconstruct(), clean)
+        for alpha in np.logspace(-5, -1, 9)
+    )
+    assert decibels(fitted.reconstruct(), clean) > best - 1.5
+
+
+def test_the_scale_of_a_psf_does_not_matter():
+    fits = [zw.fit(IMAGE, 6, psf=np.full((3, 3), size)).moments.values for size in (1, 1e308)]
+    assert_allclose(*fits)
+
+
 def test_a_clean_silhouette_is_not_taken_for_noise():
     shape = zw.samples.leaf(64) > 0.1
     best = decibels(zw.zernike_moments(shape, 50).reconstruct(), shape)
@@ -275,6 +296,7 @@ def test_a_solve_that_does_not_converge_raises(monkeypatch):
         ({"weights": -np.ones(SHAPE)}, "negative"),
         ({"mask": ~DISC.mask(SHAPE), "disc": DISC}, "no usable pixel"),
         ({"psf": np.zeros((3, 3))}, "positive sum"),
+        ({"psf": [[0.1, 0.2, -0.3]]}, "positive sum"),
     ],
 )
 def test_bad_requests_name_their_cause(options, message):

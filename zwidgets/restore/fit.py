@@ -14,7 +14,6 @@ from zwidgets.restore.options import Graded, Ridge, Symmetry
 from zwidgets.restore.request import Request, prepare
 from zwidgets.solver import tuning
 from zwidgets.solver.least_squares import least_squares
-from zwidgets.solver.noise import estimate_noise
 from zwidgets.solver.system import MAX_DENSE, System
 
 _AUTOMATIC = Graded()
@@ -64,7 +63,7 @@ class Fit(Result):
     def noise(self) -> float:
         """A robust estimate of the noise's standard deviation in a pixel of weight 1."""
         problem = self._request.problem
-        return estimate_noise(problem.channels()).level * problem.scale
+        return problem.noise().level * problem.scale
 
     def bias(self, truth: ZernikeMoments | None = None) -> ZernikeMoments:
         """The expected estimate less the true moments: equation (33).

@@ -9,8 +9,14 @@ from zwidgets.checks import Booleans, Floats, Shape, check_picture
 def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
     """Return the point-spread function scaled to sum to 1."""
     kernel = check_picture(psf, "psf")
-    if not np.isfinite(kernel).all() or not kernel.sum() > 0:
-        raise ValueError("psf must be finite and have a positive sum")
+    if not np.isfinite(kernel).all():
+        raise ValueError("psf holds NaN or infinity; replace them")
+    kernel = kernel / (np.abs(kernel).max() or 1.0)  # or its sum could overflow
+    if not kernel.sum() > 1e-6:
+        raise ValueError(
+            f"psf must have a positive sum, got {kernel.sum():g} times its largest entry; "
+            "pass the picture of a point of light"
+        )
     if kernel.shape[0] > 2 * shape[0] + 1 or kernel.shape[1] > 2 * shape[1] + 1:
         raise ValueError(
             f"psf of shape {kernel.shape} is over twice the picture's {shape}; crop it"

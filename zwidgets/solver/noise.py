@@ -21,27 +21,48 @@ class Noise(NamedTuple):
     windows: int  # usable 3 x 3 neighbourhoods per channel
 
 
-def estimate_noise(channels: Iterable[Floats]) -> Noise:
-    """A robust estimate, averaged over channels (rows, columns) with NaN for unused pixels."""
+def estimate_noise(channels: Iterable[Floats], weights: Floats | None = None) -> Noise:
+    """A robust estimate, averaged over channels (rows, columns) with NaN for unused pixels.
+
+    With `weights`, the inverses of the pixels' relative variances, it is that at a weight of 1.
+    """
     variances, shares, windows = [], [], 0
     for channel in channels:
-        differences, windows = _differences(channel)
+        differences, windows = _differences(channel, weights)
         variances.append(robust_noise(differences) ** 2)
         shares.append(differences.size / max(windows, 1))
     mean_variance = float(np.mean(np.multiply(variances, shares)))
     return Noise(float(np.sqrt(np.mean(variances))), mean_variance, windows)
 
 
-def noise_differences(picture: Floats) -> Floats:
+def noise_differences(picture: Floats, weights: Floats | None = None) -> Floats:
     """Second differences along x of second differences along y, scaled to the noise's variance.
 
     Only 3 x 3 neighbourhoods that are free of NaN count. Constant ones are skipped, or a blank
     background would make the median zero.
     """
-    return _differences(picture)[0]
+    return _differences(picture, weights)[0]
 
 
-def _differences(picture: Floats) -> tuple[Floats, int]:
+def difference_map(pictures: Floats) -> Floats:
+    """The difference of every neighbourhood, in its place: (..., rows - 2, columns - 2)."""
+    return np.diff(np.diff(pictures, 2, axis=-2), 2, axis=-1) / 6
+
+
+def _weighted_differences(picture: Floats, weights: Floats) -> tuple[Floats, int]:
+    from scipy import ndimage
+
+    differences, filled = difference_map(picture), np.nan_to_num(picture)
+    is_known = ~np.isnan(differences)
+    varies = (ndimage.maximum_filter(filled, 3) > ndimage.minimum_filter(filled, 3))[1:-1, 1:-1]
+    shares = np.outer([1, 4, 1], [1, 4, 1]) / 36
+    variances = ndimage.correlate(1 / np.maximum(weights, 1e-200), shares)[1:-1, 1:-1]
+    return (differences / np.sqrt(variances))[is_known & varies], int(is_known.sum())
+
+
+def _differences(picture: Floats, weights: Floats | None) -> tuple[Floats, int]:
+    if weights is not None:
+        return _weighted_differences(picture, weights)
     differences = np.empty(picture.size)
     count, windows = second_differences(as_input(picture), differences)
     return differences[:count], windows

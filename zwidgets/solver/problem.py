@@ -9,6 +9,7 @@ from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.solver.blur import Blur, stray_light
 from zwidgets.solver.model import Model
+from zwidgets.solver.noise import Noise, estimate_noise
 from zwidgets.solver.system import System
 
 
@@ -59,6 +60,11 @@ class Problem:
 
         self.weights = np.multiply(self.usable, 1 if weights is None else weights, dtype=np.float64)
         self.level = float(self.weights.sum()) / self.pixels
+        # A few very heavy pixels must not raise the least penalty for all the others.
+        self.typical_level, self.relative_weights = self.level, None
+        if weights is not None and weights.dtype != bool and np.ptp(used := weights[self.usable]):
+            self.typical_level = float(np.minimum(used, np.quantile(used, 0.99)).mean())
+            self.relative_weights = self.weights / self.level
         plain = np.array_equal(self.weights, inside)
         edges = zip(inner.center, shape, strict=True)
         is_uncut = all(inner.radius < min(middle + 1, size - middle) for middle, size in edges)
@@ -71,8 +77,12 @@ class Problem:
         return System(self.model, penalty, self.level)
 
     def channels(self) -> Floats:
-        """The data for noise estimates: NaN where unused, and scaled as for a weight of 1."""
+        """For noise estimates: NaN where unused, and scaled to go with `relative_weights`."""
         return self.data * np.where(self.usable, np.sqrt(self.level), np.nan)
+
+    def noise(self) -> Noise:
+        """The noise in a pixel of weight 1."""
+        return estimate_noise(self.channels(), self.relative_weights)
 
     def residual(self, solution: Floats) -> Floats:
         return (self.data - self.model.predict(solution)) * self.usable

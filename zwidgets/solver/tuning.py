@@ -6,14 +6,13 @@ from functools import cache
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.solver.noise import estimate_noise, noise_differences, rms_noise
+from zwidgets.solver.noise import noise_differences, rms_noise
 from zwidgets.solver.penalty import Penalty, graded_penalty, ridge_penalty
 from zwidgets.solver.problem import Problem
 from zwidgets.solver.system import System
 
 _FOLDS = 5
 _STEP = 3.0  # between amounts tried; the risk is flat enough for a parabola through three
-_SEARCH_TOLERANCE = 1e-4
 _FEWEST_WINDOWS = 50
 
 
@@ -26,7 +25,7 @@ class Risk:
 
     def __init__(self, problem: Problem, penalty: Penalty) -> None:
         self.problem, self.penalty = problem, penalty
-        noise = estimate_noise(problem.channels())
+        noise = problem.noise()
         self.variance = noise.mean_variance if noise.windows >= _FEWEST_WINDOWS else None
         self.solution: Floats | None = None
         self._answers: Floats | None = None
@@ -35,7 +34,7 @@ class Risk:
         """The solution and its mean squared residual."""
         problem = self.problem
         system = problem.system(self.penalty.at(amount))
-        self.solution = system.solve(problem.right, self.solution, _SEARCH_TOLERANCE)
+        self.solution = system.solve(problem.right, self.solution, _search_tolerance(problem))
         squares = np.sum(problem.residual(self.solution) ** 2 * problem.weights)
         return self.solution, float(squares) / (problem.pixels * len(problem.data))
 
@@ -69,14 +68,19 @@ class Risk:
         return float(amounts[risks.argmin()])
 
 
+def _search_tolerance(problem: Problem) -> float:
+    """Enough to compare fits; tighter where a few heavy pixels make up most of the right side."""
+    return max(1e-4 * problem.typical_level / problem.level, 1e-12)
+
+
 def graded_floor(problem: Problem) -> float:
     """The least alpha that keeps a fit from swinging between pixel centres."""
-    return 0.025 * problem.level / problem.model.disc.radius**2
+    return 0.025 * problem.typical_level / problem.model.disc.radius**2
 
 
 def ridge_floor(problem: Problem) -> float:
     """The least lambda that a rule may choose, so that noise-free data stay solvable."""
-    return 0.002 * problem.level * problem.model.disc.radius
+    return 0.002 * problem.typical_level * problem.model.disc.radius
 
 
 def choose_by_risk(problem: Problem, penalty: Penalty) -> tuple[float, Floats | None]:
@@ -84,6 +88,8 @@ def choose_by_risk(problem: Problem, penalty: Penalty) -> tuple[float, Floats | 
     risk, floor = Risk(problem, penalty), graded_floor(problem)
     if not problem.is_complete:
         floor = _floor_for_holes(risk, floor)
+    if problem.relative_weights is not None:  # the Gram matrix is then far from the identity
+        return _descend(risk, floor, floor), risk.solution
     guess = risk.first_guess(floor) if risk.variance != 0 else 0
     if risk.variance is not None and guess < floor / _STEP**1.5:
         return floor, risk.solution
@@ -97,7 +103,7 @@ def _floor_for_holes(risk: Risk, floor: float) -> float:
     swinging wildly inside a hole, unless the top degree is shrunk by about a tenth.
     """
     problem, order = risk.problem, risk.problem.model.order
-    highest = 0.1 * problem.level / (order + 1) ** 2
+    highest = 0.1 * problem.typical_level / (order + 1) ** 2
     if highest <= floor:
         return floor
     solution, residual = risk.fit(highest)
@@ -108,15 +114,15 @@ def _floor_for_holes(risk: Risk, floor: float) -> float:
 
 def choose_by_rule(problem: Problem) -> float:
     """Equation (37): lambda = d sigma^2 / |beta|^2, with beta from a pilot fit at lambda = 1."""
-    channels = problem.channels()
-    if not estimate_noise(channels[:1]).windows:
+    if not problem.noise().windows:
         raise ValueError(
             'the rule needs pixels with all eight neighbours to estimate the noise; use Ridge("cv")'
         )
     penalty = ridge_penalty(problem.model.order, problem.model.disc.radius)
-    pilot = problem.system(penalty.at(problem.level)).solve(problem.right, tolerance=1e-6)
+    pilot = problem.system(penalty.at(problem.typical_level)).solve(problem.right, tolerance=1e-6)
     energy = np.mean(pilot**2 @ penalty.slope) * problem.model.disc.radius**2
-    noise = rms_noise(np.concatenate(list(map(noise_differences, channels))))
+    differences = [noise_differences(each, problem.relative_weights) for each in problem.channels()]
+    noise = rms_noise(np.concatenate(differences))
     amount = problem.model.count * noise**2 / energy if energy else 0
     return max(float(amount), ridge_floor(problem))
 
@@ -132,7 +138,7 @@ def choose_by_cross_validation(problem: Problem, penalty: Penalty) -> float:
         error = 0.0
         for k, model in enumerate(models):
             system = System(model, penalty.at(amount), problem.level)
-            solutions[k] = system.solve(rights[k], solutions[k], _SEARCH_TOLERANCE)
+            solutions[k] = system.solve(rights[k], solutions[k], _search_tolerance(problem))
             error += np.sum((problem.residual(solutions[k]) ** 2 * problem.weights)[:, folds == k])
         return error
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.moments.zernike_functions import zernike_indices
-from zwidgets.solver.noise import noise_differences, rms_noise, robust_noise
+from zwidgets.solver.noise import difference_map, noise_differences, rms_noise, robust_noise
 from zwidgets.symmetry.pairs import noise_gains, pair_places
 from zwidgets.symmetry.scene import Scene, default_order
 
@@ -56,7 +56,7 @@ def measure_noise(scene: Scene, weights: Floats) -> Noise:
         thinning = float(np.sum(weights**2) / max(np.sum(weights[scene.observed] ** 2), 1e-300))
     differences = np.full(scene.pixels.shape, np.nan)
     known = np.where(usable, scene.pixels, np.nan)
-    differences[:, 1:-1, 1:-1] = np.diff(np.diff(known, 2, axis=1), 2, axis=2) / 6
+    differences[:, 1:-1, 1:-1] = difference_map(known)
     samples = differences[:, ~np.isnan(differences[0])]
     largest = np.abs(samples).max(initial=0.0)
     # Below this, differences are the rounding of the pixels themselves.
