@@ -314,3 +314,17 @@ def test_plots_show_the_results():
     left = zw.plot.symmetrization(fits).lines[0].get_ydata()
     assert left[0] > left[1] > left[2] == pytest.approx(0)
     assert len(zw.plot.bias_and_spread(fits[1]).lines[1].get_ydata()) == 9
+
+
+def test_bias_and_spread_follow_the_units():
+    small, large = (zw.plot.bias_and_spread(zw.fit(IMAGE * unit, 6)) for unit in (1, 1e200))
+    for first, second in zip(small.lines, large.lines, strict=True):
+        assert_allclose(second.get_ydata() / 1e200, first.get_ydata(), rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "name", ["penalty_path", "coefficient_path", "symmetrization", "bias_and_spread"]
+)
+def test_plots_say_which_result_they_take(name):
+    with pytest.raises(TypeError, match="must come from zwidgets"):
+        getattr(zw.plot, name)(IMAGE)

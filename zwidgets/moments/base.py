@@ -173,6 +173,12 @@ class Moments(Result):
         return facts | ({"stack": self.values.shape[:-1]} if self.values.ndim > 1 else {})
 
 
+def sum_to_orders(terms: Floats, degrees: Integers) -> Floats:
+    """(..., order + 1): the sum of `terms` (..., count), one per moment, up to each order."""
+    ends = degrees.searchsorted(np.arange(degrees[-1] + 1), side="right") - 1
+    return terms.cumsum(axis=-1)[..., ends]
+
+
 def refuse_non_finite(pixels: NDArray[Any]) -> NoReturn:
     """Say why `pixels` gave moments that are not finite."""
     if count := np.count_nonzero(np.isnan(pixels)):

@@ -24,7 +24,7 @@ from zwidgets.kernels.separable import (
     series_energies,
     synthesize_separable,
 )
-from zwidgets.moments.base import Moments, check_pair, refuse_non_finite
+from zwidgets.moments.base import Moments, check_pair, refuse_non_finite, sum_to_orders
 from zwidgets.moments.pieces import join_pieces, row_bands, stack_pieces
 from zwidgets.threads import thread_map
 
@@ -88,7 +88,6 @@ class LegendreMoments(Moments):
             centred, values = pictures - means, self.values.copy()
             values[..., 0] -= 2 * means[..., 0, 0]
             overlaps = values * _analyze(centred, self.order, self.summation, "midpoint") / 4
-            ends = self.degrees.searchsorted(np.arange(self.order + 1), side="right") - 1
             grams = np.array([_gram(size, self.order) for size in self.shape[::-1]])
             energies = [
                 series_energies(series, *self.indices, self.degrees, grams)
@@ -96,7 +95,7 @@ class LegendreMoments(Moments):
             ]
             errors = np.reshape(energies, (*values.shape[:-1], -1))
             errors += np.einsum("...ij,...ij", centred, centred)[..., None] / np.prod(self.shape)
-            return np.maximum(errors - 2 * overlaps.cumsum(axis=-1)[..., ends], 0)
+            return np.maximum(errors - 2 * sum_to_orders(overlaps, self.degrees), 0)
 
     def _columns(self) -> dict[str, NDArray[Any]]:
         return {"k": self.indices[0], "l": self.indices[1], "moment": self.values}

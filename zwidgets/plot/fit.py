@@ -1,25 +1,24 @@
 """Plots of fits: the penalty's path, the symmetry's effect, and bias beside spread."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from zwidgets.checks import Floats
+from zwidgets.checks import check_integer, check_number
+from zwidgets.moments.zernike import ZernikeMoments
+from zwidgets.plot.results import check_result, rms_by_order
 from zwidgets.plot.style import BLUE, GREEN, GREY, ORANGE, axes_or_new
-
-if TYPE_CHECKING:
-    from zwidgets.moments.zernike import ZernikeMoments
-    from zwidgets.restore.fit import Fit
-    from zwidgets.restore.path import PenaltyPath
+from zwidgets.restore.fit import Fit
+from zwidgets.restore.options import Mirror
+from zwidgets.restore.path import PenaltyPath
 
 __all__ = ["bias_and_spread", "coefficient_path", "penalty_path", "symmetrization"]
 
 _LETTERS = {"alpha": "α", "lambda": "λ"}
 
 
-def penalty_path(path: "PenaltyPath", *, ax: Axes | None = None) -> Axes:
+def penalty_path(path: PenaltyPath, *, ax: Axes | None = None) -> Axes:
     """Plot the residual and the error against the amount of penalty.
 
     Parameters
@@ -29,6 +28,7 @@ def penalty_path(path: "PenaltyPath", *, ax: Axes | None = None) -> Axes:
     ax
         Where to draw. Default: a new figure.
     """
+    check_result(path, PenaltyPath, "path", "zwidgets.penalty_path")
     ax = axes_or_new(ax)
     ax.plot(path.amounts, path.residual, color=GREY, ls="--", label="Residual")
     ax.plot(path.amounts, path.estimated_error, color=BLUE, label="Estimated error")
@@ -37,7 +37,7 @@ def penalty_path(path: "PenaltyPath", *, ax: Axes | None = None) -> Axes:
     return _over_amounts(ax, path, "Root mean square")
 
 
-def coefficient_path(path: "PenaltyPath", *, count: int = 40, ax: Axes | None = None) -> Axes:
+def coefficient_path(path: PenaltyPath, *, count: int = 40, ax: Axes | None = None) -> Axes:
     """Plot how coefficients shrink as the penalty grows.
 
     Parameters
@@ -49,7 +49,8 @@ def coefficient_path(path: "PenaltyPath", *, count: int = 40, ax: Axes | None = 
     ax
         Where to draw. Default: a new figure.
     """
-    ax = axes_or_new(ax)
+    check_result(path, PenaltyPath, "path", "zwidgets.penalty_path")
+    count, ax = check_integer(count, "count", 1, 10_000), axes_or_new(ax)
     values = np.array([each.values.reshape(-1, each.values.shape[-1])[0] for each in path.moments])
     shown = np.unique(np.linspace(0, values.shape[1] - 1, count + 1).astype(int))[1:]
     ax.plot(path.amounts, values[:, shown], color=BLUE, lw=0.8, alpha=0.6)
@@ -57,7 +58,7 @@ def coefficient_path(path: "PenaltyPath", *, count: int = 40, ax: Axes | None = 
 
 
 def symmetrization(
-    fits: "Sequence[Fit]", *, label: str | None = None, ax: Axes | None = None
+    fits: Sequence[Fit], *, label: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """Plot the asymmetry that is left against the strength, or the weight, of each fit's `Mirror`.
 
@@ -70,10 +71,9 @@ def symmetrization(
     ax
         Where to draw. Default: a new figure.
     """
-    from zwidgets.restore.options import Mirror
-
     amounts, left, name = [], [], "Strength"
     for fit in fits:
+        check_result(fit, Fit, "each of fits", "zwidgets.fit")
         if not isinstance(mirror := fit.symmetry, Mirror):
             raise ValueError(f"every fit needs symmetry=Mirror(...), got {fit!r}")
         name = "Strength" if mirror.weight is None else "Weight λs"
@@ -88,8 +88,8 @@ def symmetrization(
 
 
 def bias_and_spread(
-    fit: "Fit",
-    truth: "ZernikeMoments | None" = None,
+    fit: Fit,
+    truth: ZernikeMoments | None = None,
     *,
     noise: float | None = None,
     ax: Axes | None = None,
@@ -105,16 +105,11 @@ def bias_and_spread(
     ax
         Where to draw. Default: a new figure.
     """
+    check_result(fit, Fit, "fit", "zwidgets.fit")
     degrees = fit.moments.degrees
-
-    def by_degree(squares: Floats) -> Floats:
-        means = squares.reshape(-1, len(degrees)).mean(axis=0)
-        return np.sqrt(np.bincount(degrees, means) / np.bincount(degrees))
-
-    bias, spread = (
-        by_degree(fit.bias(truth).values ** 2),
-        by_degree(fit.covariance(noise).diagonal()),
-    )
+    bias = rms_by_order(fit.bias(truth).values, degrees)
+    sigma = fit.noise if noise is None else check_number(noise, "noise", 0)
+    spread = sigma * rms_by_order(np.sqrt(np.maximum(fit.covariance(1).diagonal(), 0)), degrees)
     ax = axes_or_new(ax)
     ax.plot(bias, color=ORANGE, label="Bias")
     ax.plot(spread, color=BLUE, label="Standard deviation")
@@ -123,7 +118,7 @@ def bias_and_spread(
     return ax
 
 
-def _over_amounts(ax: Axes, path: "PenaltyPath", label: str) -> Axes:
+def _over_amounts(ax: Axes, path: PenaltyPath, label: str) -> Axes:
     ax.axvline(path.chosen, color=ORANGE, lw=1, label="Chosen")
     ax.set(xscale="log", xlabel=f"Penalty {_LETTERS[path.name]}", ylabel=label)
     ax.legend(frameon=False)

@@ -16,6 +16,7 @@ from zwidgets.moments.families import complex_moments, geometric_moments
 from zwidgets.moments.legendre import LegendreMoments
 from zwidgets.moments.polar import PolarTiling
 from zwidgets.plot.pictures import check_shown, picture, value_limits
+from zwidgets.plot.results import check_result, rms_by_order
 from zwidgets.plot.style import BLUE, COLORS, GREEN, GREY, ORANGE, VERMILION, axes_or_new
 from zwidgets.restore.order import CRITERIA
 from zwidgets.restore.order_choice import OrderChoice
@@ -64,11 +65,11 @@ def order_curves(
     >>> order_curves(choice, ax=Figure().subplots()).get_ylabel()
     'JD(N)'
     """
-    _check_type(choice, OrderChoice, "choice", "zwidgets.select_order")
+    check_result(choice, OrderChoice, "choice", "zwidgets.select_order")
     criteria = [criteria] if isinstance(criteria, str) else criteria
     names = [check_choice(name, "criteria", CRITERIA) for name in criteria or CRITERIA]
     if simulation is not None:
-        _check_type(simulation, Simulation, "simulation", "zwidgets.theory.simulate")
+        check_result(simulation, Simulation, "simulation", "zwidgets.theory.simulate")
     ax, true = axes_or_new(ax), choice.curves.get("true")
     shown = []
     if simulation is not None:
@@ -115,7 +116,7 @@ def error_parts(parts: OrderChoice | ErrorParts, *, ax: Axes | None = None) -> A
         if parts.parts is None:
             raise ValueError("parts has no true error; call select_order with truth=")
         parts = parts.parts
-    _check_type(parts, ErrorParts, "parts", "select_order or theory.error_bound")
+    check_result(parts, ErrorParts, "parts", "select_order or theory.error_bound")
     ax = axes_or_new(ax)
     colors = {"total": GREY, "noise": VERMILION, "discretization": GREEN, "truncation": BLUE}
     for name, color in colors.items():
@@ -157,7 +158,7 @@ def reconstruction_strip(
     >>> [tile.get_title() for tile in ax.child_axes]
     ['1', '2', '3']
     """
-    _check_type(moments, Moments, "moments", "a moments function")
+    check_result(moments, Moments, "moments", "a moments function")
     if moments.values.ndim > 1 + (moments.channel_axis is not None):
         raise ValueError(f"moments must be of one picture, got a stack of {moments.values.shape}")
     if orders is None:
@@ -215,17 +216,15 @@ def moment_decay(
     >>> moment_decay(zw.zernike_moments(np.eye(32), 20), ax=Figure().subplots()).get_xscale()
     'log'
     """
-    _check_type(moments, Moments, "moments", "a moments function")
+    check_result(moments, Moments, "moments", "a moments function")
     if law is not None:
-        _check_type(law, Smoothness, "law", "theory.smoothness")
-        _check_type(moments, LegendreMoments, "moments", "legendre_moments when a law is given")
+        check_result(law, Smoothness, "law", "theory.smoothness")
+        check_result(moments, LegendreMoments, "moments", "legendre_moments when a law is given")
     noise = None if noise is None else check_number(noise, "noise", 0)
 
     def by_order(values: Floats) -> Floats:
-        unit = np.abs(values).max() or 1.0
-        squares = np.mean((values / unit).reshape(-1, values.shape[-1]) ** 2, axis=0)
-        means = np.bincount(moments.degrees, squares) / np.bincount(moments.degrees)
-        return unit * np.sqrt(np.where(means > 1e-28, means, np.nan))[1:]  # rounding is left out
+        sizes = rms_by_order(values, moments.degrees)
+        return np.where(sizes > 1e-14 * np.abs(values).max(), sizes, np.nan)[1:]  # not rounding
 
     ax, orders = axes_or_new(ax), np.arange(1, moments.order + 1)
     sizes = by_order(moments.values)
@@ -292,11 +291,6 @@ def polar_tiling(rings: int = 6, *, ax: Axes | None = None) -> Axes:
 
 def _nearest(size: int, count: int) -> Any:
     return ((np.arange(count) + 0.5) * (size / count)).astype(int)
-
-
-def _check_type(value: Any, kind: type, name: str, source: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"{name} must come from {source}, got {type(value).__name__}")
 
 
 def _finish(ax: Axes, label: str, curves: list[Floats], room_below: float = 1.3) -> None:

@@ -12,6 +12,7 @@ from matplotlib.patches import Circle, Wedge
 from numpy.typing import ArrayLike
 
 from zwidgets.plot.pictures import difference, picture
+from zwidgets.plot.results import check_result
 from zwidgets.plot.style import BLUE, GREY, ORANGE, SKY, axes_or_new
 from zwidgets.symmetry.axis import Axis, SymmetryAxis
 from zwidgets.symmetry.inference import SymmetryTest
@@ -46,7 +47,7 @@ def axis(
     """
     lines = list(result) if isinstance(result, Sequence) else [result]
     for line in lines:
-        _check_result(line, Axis, "symmetry_axis or find_axes")
+        check_result(line, Axis, "result", "symmetry_axis or find_axes")
     ax = axes_or_new(ax, (3.6, 3.8)) if image is None else picture(image, ax=ax)
     if isinstance(result, SymmetryAxis):
         lines = result.candidates[:2]
@@ -86,7 +87,7 @@ def axis_curve(result: SymmetryAxis, *, ax: Axes | None = None) -> Axes:
     >>> axis_curve(zw.symmetry_axis(zw.samples.leaf(96))).get_xlabel()
     'Angle θ (degrees)'
     """
-    _check_result(result, SymmetryAxis, "symmetry_axis")
+    check_result(result, SymmetryAxis, "result", "symmetry_axis")
     ax = axes_or_new(ax)
     angles = np.append(result.curve_angles, math.pi)
     ax.plot(np.degrees(angles), result.curve_at(angles), color=BLUE)
@@ -117,7 +118,7 @@ def symmetry_test(result: SymmetryTest, *, ax: Axes | None = None) -> Axes:
     """
     from scipy.stats import f
 
-    _check_result(result, SymmetryTest, "symmetry_test")
+    check_result(result, SymmetryTest, "result", "symmetry_test")
     ax = axes_or_new(ax)
     if result.p_value is None:
         ax.text(0.5, 0.5, textwrap.fill(result.caveat, 40), ha="center", transform=ax.transAxes)
@@ -147,7 +148,7 @@ def rotational_symmetry(result: RotationalSymmetry, *, ax: Axes | None = None) -
     >>> rotational_symmetry(zw.rotational_symmetry(zw.samples.letter("Z", 96))).get_title()
     '2-fold (C2)'
     """
-    _check_result(result, RotationalSymmetry, "rotational_symmetry")
+    check_result(result, RotationalSymmetry, "result", "rotational_symmetry")
     ax = axes_or_new(ax)
     folds, indices = list(result.indices), list(result.indices.values())
     colors = [ORANGE if k == result.folds else BLUE for k in folds]
@@ -171,7 +172,7 @@ def match(result: Match, *, ax: Axes | None = None) -> Axes:
     >>> match(zw.match(letter, np.rot90(letter))).get_title()
     'Turned by 90.0°, distance 0.000'
     """
-    _check_result(result, Match, "match")
+    check_result(result, Match, "result", "match")
     shown = result.difference
     if result.channel_axis is not None:
         shown = shown.mean(axis=result.channel_axis)
@@ -180,8 +181,3 @@ def match(result: Match, *, ax: Axes | None = None) -> Axes:
     move = move if result.is_distinct else "No preferred angle"
     ax.set_title(f"{move}, distance {result.distance:.3f}", fontsize="medium")
     return ax
-
-
-def _check_result(result: object, kind: type, source: str) -> None:
-    if not isinstance(result, kind):
-        raise TypeError(f"result must come from {source}, got {type(result).__name__}")

@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Shape, check_choice, check_order
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.moments import legendre
-from zwidgets.moments.base import Moments
+from zwidgets.moments.base import Moments, sum_to_orders
 from zwidgets.moments.zernike import zernike_moments
 
 DEFAULT_MAX_ORDER = 100
@@ -63,8 +62,7 @@ class Setting:
 
 def running_sums(terms: Floats, moments: Moments) -> Floats:
     """Sum `terms`, one per moment, up to each order; colour channels are averaged."""
-    ends = moments.degrees.searchsorted(np.arange(moments.order + 1), side="right") - 1
-    return terms.reshape(-1, terms.shape[-1]).mean(axis=0).cumsum()[ends]
+    return sum_to_orders(terms.reshape(-1, terms.shape[-1]).mean(axis=0), moments.degrees)
 
 
 def check_scale(values: NDArray[Any], name: str) -> float:
