@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from naive_symmetry import egg, outline, texture
@@ -122,3 +124,17 @@ def test_binning_averages_the_usable_pixels():
 def test_bad_pictures_are_refused(image, message):
     with pytest.raises(ValueError, match=message):
         zw.Disc.around(image)
+
+
+def test_a_large_lit_picture_is_segmented_in_little_memory():
+    y, x = np.ogrid[:1500, :2000]
+    inside = np.hypot((y - 700) / 350, (x - 1000) / 600) < 1
+    picture = np.where(inside, 0.3, 1) * np.linspace(0.6, 0.95, 2000)
+    segment(picture[::20, ::20].copy())
+    tracemalloc.start()
+    parts = segment(picture)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert parts.backgrounds[0].response.any()
+    assert np.array_equal(parts.foreground, inside)
+    assert peak < 2.5 * picture.nbytes

@@ -9,6 +9,7 @@ from numpy.polynomial.legendre import legvander
 from zwidgets.checks import Booleans, Floats, Shape
 
 _SAMPLES_PER_SIDE = 48
+_BAND_PIXELS = 2**19  # evened at a time, so that temporaries stay small
 _DIMMEST = 0.2  # the least light, relative to the mean, that is divided out
 _NEGLIGIBLE = 0.02  # of the picture's range: lighting that varies less is even
 
@@ -42,11 +43,13 @@ class Background:
 
     def contrast(self, channels: Floats, rows: Floats, columns: Floats) -> Floats:
         """`channels`, which lie on the given grid, as under even light on a background of zero."""
-        surface = self.surface(rows, columns)
-        contrast = channels - surface
-        if self.response.any():
-            gain = 1 + self.response[:, None, None] * (surface - self.coefficients[:, :1, :1])
-            contrast /= np.maximum(gain, _DIMMEST)
+        contrast, step = np.empty(channels.shape), max(1, _BAND_PIXELS // len(columns))
+        for band in (slice(first, first + step) for first in range(0, len(rows), step)):
+            surface = self.surface(rows[band], columns)
+            np.subtract(channels[:, band], surface, out=contrast[:, band])
+            if self.response.any():
+                gain = 1 + self.response[:, None, None] * (surface - self.coefficients[:, :1, :1])
+                contrast[:, band] /= np.maximum(gain, _DIMMEST)
         return contrast
 
     def lightings(

@@ -98,6 +98,7 @@ def segment(picture: Floats) -> Segmentation:
     strength, clutter = _strength(contrast)
     backgrounds = background.lightings(channels, rows, columns, strength > 1)
     if backgrounds[0].response.any():
+        del contrast, strength  # each is as large as the picture
         contrast = backgrounds[0].contrast(channels, rows, columns)
         strength, clutter = _strength(contrast)
     foreground = strength > 1
@@ -124,8 +125,10 @@ def _strength(contrast: Floats) -> tuple[Floats, float]:
     noise = _robust_size(np.diff(_border(scaled))) / math.sqrt(2) if scaled[0].size > 1 else 0.0
     width = min(noise / max(1 - 3 * noise, 0.05) / 0.04 / (2 * math.sqrt(math.pi)), 3.0)
     if width > 0.4:
-        scaled = ndimage.gaussian_filter(scaled, max(width, 0.7), axes=(1, 2), mode="constant")
-    size = np.abs(scaled[0]) if len(scaled) == 1 else np.sqrt(np.mean(scaled**2, axis=0))
+        ndimage.gaussian_filter(
+            scaled, max(width, 0.7), output=scaled, axes=(1, 2), mode="constant"
+        )
+    size = np.abs(scaled, out=scaled)[0] if len(scaled) == 1 else np.sqrt(np.mean(scaled**2, 0))
     stride = max(1, math.isqrt(size.size // 2**14))
     sample = np.append(size[::stride, ::stride], size.max())
     counts, edges = np.histogram(sample, 128, (0.0, float(sample[-1])))
@@ -137,7 +140,7 @@ def _strength(contrast: Floats) -> tuple[Floats, float]:
     inset = min(math.ceil(width), (min(size.shape) - 1) // 2) if width > 0.4 else 0
     clutter = _robust_size(_border(size[inset : len(size) - inset, inset : size.shape[1] - inset]))
     threshold = max(float(split), 4.5 * clutter)
-    return size / threshold, clutter / threshold
+    return np.divide(size, threshold, out=size), clutter / threshold
 
 
 def _border(pixels: NDArray[Any]) -> NDArray[Any]:
