@@ -283,3 +283,9 @@ def test_a_unit_with_a_stray_space_can_be_resumed():
     for _ in range(2):
         table = measure(pixel_size=2, unit="mm ", output="table.csv", resume=True)
     assert table["unit"].tolist() == ["mm"] * 3
+
+
+def test_resuming_forgets_a_mistyped_path():
+    assert command("laeves -o table.csv").exit_code == 1
+    assert command("leaves -o table.csv --resume").exit_code == 0
+    assert batch.read_table("table.csv")["file"].tolist() == list(ANGLES)

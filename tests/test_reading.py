@@ -304,3 +304,11 @@ def test_reading_makes_no_second_float_copy():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.3 * picture.nbytes
+
+
+def test_a_mask_painted_in_black_on_a_clear_layer():
+    layer = np.zeros((5, 5, 4), np.uint8)
+    layer[1:3, 2:, 3] = 255
+    assert np.array_equal(io.read_labels(io.encode_image(layer)), layer[..., 3] > 0)
+    layer[..., 3] = 255
+    assert not io.read_labels(io.encode_image(layer)).any()

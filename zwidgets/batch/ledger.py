@@ -1,5 +1,6 @@
 """The rows of a run so far, kept on disk as a whole table at every moment."""
 
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -58,7 +59,7 @@ class Ledger:
         self._next_save = 0.0
 
     def resume(self) -> None:
-        """Take over the rows on disk, except the failures that this run will try again."""
+        """Take over the rows on disk, but for failures that are tried again or name no file."""
         if self._path is None or not self._path.exists() or not self._path.stat().st_size:
             return
         table = read_table(self._path)
@@ -80,7 +81,8 @@ class Ledger:
             self.finished.add((file, int(page)))
             self.page_counts[file] = int(pages)
         self._columns = list(table.columns)
-        self._parts = [self._part(table[~(failed & files.isin(list(self._ranks)))])]
+        stale = [f for f in set(files[failed]) if f in self._ranks or not os.path.isfile(f)]  # noqa: PTH113
+        self._parts = [self._part(table[~(failed & files.isin(stale))])]
 
     def add(self, blocks: list[Block]) -> None:
         self._new += blocks

@@ -113,6 +113,10 @@ class Raster:
             if self.model == "cmyk" or (samples[..., 1:] != samples[..., :1]).any():
                 raise ValueError("it is in colour; save labels as grey or with a palette")
             stored[band] = values
+        if self.alpha and self.palette is None and not labels.any():  # black on a clear layer
+            for band in self._bands():
+                stored[band] = self.rows(band)[..., -1] != 0
+            labels *= not labels.all()
         return labels
 
     def _bands(self) -> Iterator[slice]:
