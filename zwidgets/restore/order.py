@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, check_choice, check_number, check_pictures
+from zwidgets.checks import Floats, check_choice, check_number
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.neighbours import add_local_variances
-from zwidgets.moments.base import Moments
+from zwidgets.moments.base import Moments, check_channels
 from zwidgets.restore.leverage import legendre_leverages, legendre_traces, zernike_leverages
 from zwidgets.restore.order_choice import OrderChoice
 from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale, running_sums
@@ -81,7 +81,7 @@ def select_order(
     check_choice(criterion, "criterion", CRITERIA)
     if noise is not None:
         noise = check_number(noise, "noise", 0, MAX_VALUE)
-    channels = _check_channels(image, channel_axis, "image")
+    channels = check_channels(image, channel_axis, "image")
     setting = Setting.checked(channels.shape[-2:], basis, max_order, summation, method, disc)
     moments = setting.moments(_as_given(channels, channel_axis), channel_axis)
     support = None if setting.disc is None else moments.support
@@ -107,7 +107,7 @@ def select_order(
 
     best = parts = None
     if truth is not None:
-        clean = _check_channels(truth, channel_axis, "truth")
+        clean = check_channels(truth, channel_axis, "truth")
         if len(clean) != len(channels):
             raise ValueError(f"truth has {len(clean)} channels, but image has {len(channels)}")
         samples = center_values(clean, setting.shape)
@@ -116,17 +116,6 @@ def select_order(
         curves["true"] = np.maximum(errors, tolerance)
         best, parts = int(curves["true"].argmin()), split_error(moments, clean, setting)
     return OrderChoice(criterion, choices, curves, residual, dof, noise, moments, best, parts)
-
-
-def _check_channels(image: ArrayLike, channel_axis: int | None, name: str) -> NDArray[Any]:
-    """One picture as (channels, rows, columns)."""
-    pictures = check_pictures(image, channel_axis, name)
-    if pictures.ndim != 2 + (channel_axis is not None):
-        raise ValueError(
-            f"{name} must be one picture, got a stack of shape {np.shape(image)}; "
-            "choose an order for each picture in turn"
-        )
-    return pictures.reshape(-1, *pictures.shape[-2:])
 
 
 def _as_given(channels: NDArray[Any], channel_axis: int | None) -> NDArray[Any]:

@@ -56,7 +56,7 @@ class Problem:
         data -= self.means[:, None, None]
         if psf is not None:
             data -= stray_light(data, known, inside, psf)
-        self.data = data * self.usable
+        self.data = np.multiply(data, self.usable, out=data)
 
         self.weights = np.multiply(self.usable, 1 if weights is None else weights, dtype=np.float64)
         self.level = float(self.weights.sum()) / self.pixels

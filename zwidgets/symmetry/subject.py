@@ -7,19 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Booleans,
-    Floats,
-    Shape,
-    check_integer,
-    check_mask,
-    check_pictures,
-)
+from zwidgets.checks import Booleans, Floats, Shape, check_integer, check_mask
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.geometry.binning import LARGEST, binned, block_centers, check_moderate
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.windows import all_below
 from zwidgets.limits import MAX_ORDER
+from zwidgets.moments.base import check_channels
 from zwidgets.symmetry.scene import Scene, default_order
 
 if TYPE_CHECKING:
@@ -119,13 +113,7 @@ def check_subject(
     name: str = "image",
 ) -> Subject:
     """Check the arguments that the symmetry functions share, and fill in their defaults."""
-    channels = check_pictures(image, channel_axis, name)
-    if channels.ndim != 2 + (channel_axis is not None):
-        raise ValueError(
-            f"{name} must be one picture, got shape {np.shape(image)}; loop over a stack, "
-            "or pass channel_axis for colour"
-        )
-    channels = channels[None] if channel_axis is None else channels
+    channels = check_channels(image, channel_axis, name)
     shape = channels.shape[1], channels.shape[2]
     usable = None if mask is None else check_mask(mask, shape)
     if order is not None:
