@@ -27,7 +27,7 @@ IMAGE_VARIABLE = "ZWIDGETS_IMAGE"  # read by the dashboard's notebook
 
 _CHECK_SECONDS = 3
 # Checks in a row that may find a kernel without a page: after its page left, and before one came.
-_CHECKS_AFTER, _CHECKS_BEFORE = 5, 60
+_CHECKS_AFTER, _CHECKS_BEFORE = 5, 300
 _REMOTE_STYLES = re.compile(r'<link rel="stylesheet" href="https://[^>]*>')
 
 
