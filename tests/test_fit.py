@@ -174,6 +174,12 @@ def test_uneven_weights_get_the_right_noise_and_penalty(kind):
     assert decibels(fitted.reconstruct(), clean) > best - 1.5
 
 
+def test_negligible_weights_act_as_a_mask():
+    clean, spot = zw.samples.camera(100), zw.Disc((50, 50), 3).mask((100, 100))
+    fitted = zw.fit(clean, 20, weights=np.where(spot, 1, 1e-300))
+    assert np.abs(fitted.residual[spot]).max() < np.ptp(clean[spot]) / 2
+
+
 def test_the_scale_of_a_psf_does_not_matter():
     fits = [zw.fit(IMAGE, 6, psf=np.full((3, 3), size)).moments.values for size in (1, 1e308)]
     assert_allclose(*fits)

@@ -63,7 +63,8 @@ class Problem:
         # A few very heavy pixels must not raise the least penalty for all the others.
         self.typical_level, self.relative_weights = self.level, None
         if weights is not None and weights.dtype != bool and np.ptp(used := weights[self.usable]):
-            self.typical_level = float(np.minimum(used, np.quantile(used, 0.99)).mean())
+            trimmed = float(np.minimum(used, np.quantile(used, 0.99)).mean())
+            self.typical_level = max(trimmed, 1e-6 * self.level)  # or the rest count for nothing
             self.relative_weights = self.weights / self.level
         plain = np.array_equal(self.weights, inside)
         edges = zip(inner.center, shape, strict=True)

@@ -70,7 +70,7 @@ class Risk:
 
 def _search_tolerance(problem: Problem) -> float:
     """Enough to compare fits; tighter where a few heavy pixels make up most of the right side."""
-    return max(1e-4 * problem.typical_level / problem.level, 1e-12)
+    return 1e-4 * problem.typical_level / problem.level
 
 
 def graded_floor(problem: Problem) -> float:
