@@ -53,6 +53,12 @@ def thread_map(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outc
     return list((map if count == 1 else _pool(count, os.getpid()).map)(work, jobs))
 
 
+def stop_threads() -> None:
+    """End the pool's threads, so that the process can fork. Only for when no call is using them."""
+    _pool(get_num_threads(), os.getpid()).shutdown()
+    _pool.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _pool(count: int, process: int) -> ThreadPoolExecutor:
     """Keyed by process too, because a forked child inherits the pool without its threads."""

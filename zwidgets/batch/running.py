@@ -20,7 +20,7 @@ from queue import Empty, SimpleQueue
 
 from zwidgets.batch.columns import Block
 from zwidgets.batch.jobs import Job, describe, failures, measure_pages
-from zwidgets.threads import POOL_NAME, set_num_threads
+from zwidgets.threads import POOL_NAME, set_num_threads, stop_threads
 
 # The blocks of each job as it ends, and none now and then, so that the caller can save its rows.
 Results = Generator[list[Block], None, None]
@@ -51,6 +51,8 @@ def run_here(jobs: list[Job], workers: int) -> Results:
     in_place = len(jobs) if workers == 1 or len(jobs) < 3 else 1  # the first loads the kernels
     yield from map(measure_pages, jobs[:in_place])
     workers = min(workers, len(jobs) - in_place)
+    if can_fork and workers:
+        stop_threads()
     tasks = _tasks(jobs[in_place:], workers)
     while tasks:
         unfinished: list[Task] = []
