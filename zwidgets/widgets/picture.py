@@ -16,6 +16,7 @@ from zwidgets import samples
 from zwidgets.checks import MAX_CHANNELS, Floats, Shape, check_integer, check_real
 from zwidgets.geometry import Disc
 from zwidgets.io import read_reduced, reduce_image
+from zwidgets.io.atomic import as_path
 from zwidgets.plot.pictures import value_limits
 
 MAX_SIDE = 512  # of a working copy: about as many pixels as a panel has
@@ -114,7 +115,7 @@ def as_picture(image: "ImageLike | Picture") -> Picture:
     if isinstance(image, str) and image in samples.names():
         return from_sample(image)
     if isinstance(image, str | os.PathLike):
-        path = Path(image).expanduser().absolute()
+        path = as_path(image).absolute()
         return from_file(path, path.name)
     if isinstance(image, bytes):
         return from_file(image, "picture")
