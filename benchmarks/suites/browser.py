@@ -56,7 +56,7 @@ def _other_controls(view):
     view.type("Noise", 0)
     yield "Reconstruction: rotation", _keys(view.settle(), "Rotate (°)"), None
     view.type("Rotate (°)", 0)
-    yield "Reconstruction: disc", _pull(view, "picture", "resize", (0.9, 0.5), (-0.1, 0)), None
+    yield "Reconstruction: disc", _pull(view, "picture", "resize", (0.9, 0.5), (-0.2, 0)), None
     view.button("Disc on picture").click()
     view.choose("Ridge", "λ by hand")
     yield "Reconstruction: λ, order 40", _keys(view.settle(), "λ", 8), None

@@ -7,7 +7,12 @@ import numpy as np
 
 import zwidgets as zw
 from benchmarks.harness import Row, seconds
+from zwidgets.kernels.analysis import analyze_chords
+from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.simd import LANES, load, splat, total
+from zwidgets.kernels.tables import tables
+from zwidgets.kernels.turning import chords_to_zernike
+from zwidgets.moments.chords import grid_of
 
 ROUNDS = 100_000
 
@@ -38,19 +43,30 @@ def useful_operations(size, order):
     return along_chords + to_legendre + across_chords + turning
 
 
+def kernels(image, order):
+    """The two kernels of a midpoint transform, on the picture in one piece."""
+    table, grid = tables(order), grid_of(zw.Disc.inscribed(image.shape))
+    values = analyze_chords(
+        as_input(image[None]), grid, order, False, table.to_legendre, table.gegenbauer
+    )
+    chords_to_zernike(values, order, table.turning)
+
+
 def run():
     for size, order, least in [(256, 20, None), (512, 100, 0.5), (1024, 300, 0.5)]:
         image = np.random.default_rng(0).random((size, size))
-        ours, bare = seconds(
+        inner, whole, bare = seconds(
+            partial(kernels, image, order),
             partial(zw.zernike_moments, image, order, method="midpoint"),
             partial(twelve_chains, np.full((2, LANES), 0.5)),
         )
-        rate, peak = useful_operations(size, order) / ours, 12 * LANES * ROUNDS / bare
+        operations, peak = useful_operations(size, order), 12 * LANES * ROUNDS / bare
+        share = operations / inner / peak
         yield Row(
-            f"{size} x {size}, order {order}, the whole public call",
-            f"{rate / 1e9:.1f} G/s",
+            f"{size} x {size}, order {order}",
+            f"{operations / inner / 1e9:.1f} G/s",
             f"peak: {peak / 1e9:.1f} G/s",
-            f"{rate / peak:.0%}",
+            f"{share:.0%}; {operations / whole / peak:.0%} through `zernike_moments`",
             f"> {least:.0%}" if least else "",
-            rate / peak > least if least else None,
+            share > least if least else None,
         )

@@ -52,7 +52,7 @@ class Regions:
 
     def painted(self) -> NDArray[np.int32]:
         """A label image, summed up from the steps at the ends of the runs."""
-        dtype = np.int32 if self.labels.max(initial=0) < 2**31 else np.int64
+        dtype: Any = np.int32 if self.labels.max(initial=0) < 2**31 else np.int64
         steps = np.zeros(self.shape[0] * self.shape[1] + 1, dtype)
         values, offsets = (
             np.repeat(self.labels, np.diff(self.starts)),

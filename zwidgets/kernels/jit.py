@@ -48,3 +48,11 @@ def as_input(array: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]
     view = view.view() if view.flags.aligned else view.copy()
     view.setflags(write=False)
     return view
+
+
+def on_cache_lines(table: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A C-ordered copy that starts on a 64-byte boundary, so that no vector straddles two lines."""
+    room = np.empty(table.size + 8)
+    copy = room[-room.ctypes.data % 64 // 8 :][: table.size].reshape(table.shape)
+    copy[...] = table
+    return copy

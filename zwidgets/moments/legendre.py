@@ -17,7 +17,7 @@ from zwidgets.checks import (
     check_pictures,
     check_shape,
 )
-from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.jit import as_input, on_cache_lines
 from zwidgets.kernels.separable import (
     PADDING,
     analyze_separable,
@@ -218,7 +218,7 @@ def _folded(size: int, order: int, rule: str, by_degree: bool) -> Floats:
     )
     for parity in (0, 1):
         table[parity, :half, : (order + 2 - parity) // 2] = weights[:, parity::2]
-    return np.ascontiguousarray(table.transpose(0, 2, 1)) if by_degree else table
+    return on_cache_lines(table.transpose(0, 2, 1) if by_degree else table)
 
 
 @lru_cache(maxsize=8)

@@ -18,6 +18,7 @@ from zwidgets.geometry import Disc, check_disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.limits import RIM_TOLERANCE
 from zwidgets.moments.chords import synthesize
+from zwidgets.moments.pieces import row_bands
 
 SCHEMES = ("noll", "ansi", "fringe")
 
@@ -93,7 +94,9 @@ def zernike_basis(
     for part, repetition, sign in (basis.real, abs(q), 1), (basis.imag, -abs(q), np.sign(q)):
         values = np.zeros((p + 1) * (p + 2) // 2)
         values[(p * (p + 2) + repetition) // 2] = sign * zernike_norms(p, q)
-        part[:] = synthesize(values, disc, shape, p)
+        for band in row_bands(*shape, p, work_per_pixel=4):  # so that the copy stays in the cache
+            moved = Disc((disc.center[0] - band.start, disc.center[1]), disc.radius)
+            part[band] = synthesize(values, moved, part[band].shape, p)
     return basis
 
 
