@@ -340,3 +340,14 @@ def test_review_of_a_reduced_picture_reports_the_originals_pixels(make):
     explorer.load(np.pad(np.ones((200, 400)), [(100, 724), (300, 324)]))
     row = explorer.result.iloc[0]
     assert (row.center_row, row.center_column, row.area) == (199.5, 499.5, 80000)
+
+
+def test_symmetry_opens_on_the_object_in_a_cluttered_photograph():
+    photograph = zw.samples.coffee(256, color=True)
+    wings = zw.samples.butterfly(150, angle=np.radians(75), color=True)
+    np.copyto(photograph[90:240, 20:170], wings, where=wings.max(axis=2, keepdims=True) > 0.02)
+    explorer = zw.widgets.SymmetryExplorer(photograph)
+    assert explorer.numbers["Axis"] == pytest.approx(75, abs=3)
+    explorer.snap = False
+    assert explorer.numbers["Axis"] != pytest.approx(75, abs=3)
+    explorer.close()

@@ -75,6 +75,7 @@ def files(folder):
         partial(measure, paths[:20], workers=1),
         partial(measure, paths, workers=1),
         partial(measure, paths, workers=2),
+        budget=8,
     )
     yield costs("measure_files, 200 pictures of 400 x 400", one, "20 pictures", few, 11)
     yield faster("measure_files, 200 pictures on two cores", two, "one core", one, 1.7)

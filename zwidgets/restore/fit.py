@@ -16,8 +16,6 @@ from zwidgets.solver import tuning
 from zwidgets.solver.least_squares import least_squares
 from zwidgets.solver.system import MAX_DENSE, System
 
-_AUTOMATIC = Graded()
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Result):
@@ -115,7 +113,7 @@ def fit(
     disc: Disc | None = None,
     mask: ArrayLike | None = None,
     weights: ArrayLike | None = None,
-    penalty: Graded | Ridge | None = _AUTOMATIC,
+    penalty: Graded | Ridge | None = Graded(),  # noqa: B008 - frozen
     symmetry: Symmetry = None,
     psf: ArrayLike | None = None,
     channel_axis: int | None = None,

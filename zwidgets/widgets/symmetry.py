@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KINDS = {1: "Mirror", **{folds: f"{folds}-fold" for folds in range(2, MAX_FOLDS + 1)}}
+_SMALLEST_PHOTOGRAPH = 64  # pixels a side
 
 
 class SymmetryExplorer(Explorer):
@@ -49,7 +50,7 @@ class SymmetryExplorer(Explorer):
     searching : bool
         Whether the axes that `find_axes` sees anywhere in the picture are offered.
     snap : bool
-        Whether a disc that is dropped, or was put around an object, moves onto the nearby axis.
+        Whether a disc that is dropped, or was placed automatically, moves onto the nearby axis.
 
     Examples
     --------
@@ -269,13 +270,25 @@ class SymmetryExplorer(Explorer):
 
 
 def _centred(state: State) -> Any:
-    """An object's disc moved onto its axis, from which damage pulls its centre of mass away."""
-    if state.original_disc == zw.Disc.inscribed(state.picture.shape):
+    """The automatic disc, moved onto the likeliest axis."""
+
+    def axis_on(disc: Any, refine: bool = False) -> Any:
+        # A low order sees only the outline, whose best axis may be another.
+        order, colour = min(40, int(2 * disc.radius)), state.picture.channel_axis
+        return zw.symmetry_axis(
+            state.image, order=order, disc=disc, refine=refine, channel_axis=colour
+        )
+
+    if state.original_disc != zw.Disc.inscribed(state.picture.shape):
+        return axis_on(state.disc, refine=True).disc  # damage pulls the centre of mass off the axis
+    # No object stands clear. Unless the middle is symmetric already, search as in a photograph.
+    if (
+        min(state.image.shape[:2]) < _SMALLEST_PHOTOGRAPH
+        or (middle := axis_on(state.disc)).score > 0.7
+    ):
         return state.disc
-    # A low order sees only the outline, whose best axis may be another.
-    order, colour = min(40, int(2 * state.disc.radius)), state.picture.channel_axis
-    options: dict[str, Any] = {"disc": state.disc, "channel_axis": colour}
-    return zw.symmetry_axis(state.image, order=order, refine=True, **options).disc
+    found = [axis_on(axis.disc) for axis in zw.find_axes(state.image, count=1)]
+    return max([middle, *found], key=lambda axis: axis.score).disc
 
 
 def _holed(state: State) -> Floats:
