@@ -65,6 +65,10 @@ class _Kernels(AsyncMappingKernelManager):
         super().notify_disconnect(kernel_id)
         self._pages[kernel_id] -= 1
 
+    async def shutdown_all(self, now: bool = False) -> None:
+        # Asked politely, a kernel that is still running the notebook prints a traceback.
+        await super().shutdown_all(now=True)
+
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         if self._pages[kernel_id] > 0 or kernel_id not in self:
             return
@@ -125,6 +129,7 @@ def serve_dashboard(
         os.environ[IMAGE_VARIABLE] = str(image.absolute())
     with listener, tempfile.TemporaryDirectory(prefix="zwidgets-") as folder:
         notebook = shutil.copy(notebooks_folder() / "dashboard.ipynb", folder)
+        os.environ["TMPDIR"] = folder  # so that uploads go too when their kernel is killed
         config = Config(
             VoilaConfiguration={
                 "preheat_kernel": True,
