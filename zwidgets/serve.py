@@ -65,7 +65,7 @@ class _Kernels(AsyncMappingKernelManager):
         super().notify_disconnect(kernel_id)
         self._pages[kernel_id] -= 1
 
-    async def shutdown_all(self, now: bool = False) -> None:
+    async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
         # Asked politely, a kernel that is still running the notebook prints a traceback.
         await super().shutdown_all(now=True)
 
