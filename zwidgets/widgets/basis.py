@@ -92,9 +92,13 @@ class BasisExplorer(Explorer):
         family, q = FAMILIES[self.family], _nearest(self.family, self.p, self.q)
         allowed = _allowed(self.family, self.p, max(abs(q), SLIDER_END))
         self._offering = True
-        with self._second.hold_sync(), self._second.hold_trait_notifications():
-            self._second.min, self._second.max = allowed[0], allowed[-1]
-            self._second.step, self._second.value = allowed.step, q
+        slider, low, high = self._second, allowed[0], allowed[-1]
+        # The browser snaps the old value onto a new range and sends it back as the user's choice,
+        # so the value must be valid after each single change.
+        if (slider.min, slider.max, slider.step) != (low, high, allowed.step):
+            slider.step, slider.min, slider.max = 1, min(slider.min, low), max(slider.max, high)
+        slider.value = q
+        slider.min, slider.max, slider.step = low, high, allowed.step
         self._offering = False
         self._first.description, self._second.description = family.index_names
         controls.set_shown(self._part, family.on_disc)

@@ -1,6 +1,7 @@
 """The picture and the disc that explorers share, and the toolbar that changes them."""
 
 from collections.abc import Callable
+from threading import get_ident
 from typing import Any
 
 import ipywidgets as ipw
@@ -77,7 +78,8 @@ class Source(traitlets.HasTraits):
         )
         self._pad: Picture | None = None
         self._own: Picture | None = None
-        self._showing = False
+        # The thread that is setting the controls; a change from any other is the user's.
+        self._showing: int | None = None
         controls.set_shown(self._wiper, False)
         self.load(first)
         self._menu.observe(self._chosen, "value")
@@ -132,12 +134,12 @@ class Source(traitlets.HasTraits):
         self._scheduler.submit(lambda: self.load(read()))
 
     def _chosen(self, change: Any) -> None:
-        if not self._showing:
+        if self._showing != get_ident():
             own = self._own
             self._later(lambda: own if own and change.new == _OWN else from_sample(change.new))
 
     def _paged(self, change: Any) -> None:
-        if not self._showing:
+        if self._showing != get_ident():
             self._scheduler.submit(lambda: self.turn_to(change.new))
 
     @traitlets.observe("drawing")
@@ -161,7 +163,7 @@ class Source(traitlets.HasTraits):
         if not is_sample:
             self._own = picture
         options = list(self._titles.items()) + [("Your own", _OWN)] * bool(self._own)
-        self._showing = True
+        self._showing = get_ident()
         try:
             if len(options) != len(self._menu.options):
                 self._menu.options = options
@@ -171,7 +173,7 @@ class Source(traitlets.HasTraits):
             if not (same_stack and self._scheduler.is_superseded):
                 self._pager.value = picture.page
         finally:
-            self._showing = False
+            self._showing = None
         controls.set_shown(self._pager, picture.pages > 1)
         self._upload.note, self._upload.error = picture.note, ""
         if picture is not self._pad:
