@@ -4,7 +4,7 @@ import pytest
 from scipy import ndimage
 
 from zwidgets import interop
-from zwidgets.geometry.regions import find_regions
+from zwidgets.objects.regions import find_regions
 
 
 @pytest.mark.parametrize("centre", [None, (14, 17), (3.2, 30.7)])

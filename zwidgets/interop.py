@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Floats, check_order, check_picture
 from zwidgets.geometry import Disc, check_disc
-from zwidgets.geometry.regions import WHITES, Regions, check_labels, find_regions
 from zwidgets.kernels.regions import enclosing_circles
 from zwidgets.moments import chords
 from zwidgets.moments.base import refuse_non_finite
 from zwidgets.moments.regions import as_moments, check_intensity, region_moments
+from zwidgets.objects.regions import WHITES, Regions, check_labels, find_regions
 from zwidgets.threads import thread_map
 
 if TYPE_CHECKING:

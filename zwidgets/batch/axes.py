@@ -7,11 +7,11 @@ import numpy as np
 
 from zwidgets.batch.columns import Block
 from zwidgets.checks import Booleans, Floats, Integers
-from zwidgets.geometry.regions import Regions
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.mirror_curve import mirror_series
 from zwidgets.moments.regions import region_moments
 from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.objects.regions import Regions
 from zwidgets.symmetry.curve import Axes, Preference, axes_from_moments
 from zwidgets.symmetry.rotation import best_folds, rotation_indices
 

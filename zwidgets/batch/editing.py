@@ -13,9 +13,9 @@ from zwidgets.batch.sides import heading, sides
 from zwidgets.batch.specimens import Row, check_measured, region_of
 from zwidgets.checks import Floats, check_choice, check_integer, check_number, check_shape
 from zwidgets.geometry import Disc
-from zwidgets.geometry.regions import check_labels, find_regions
 from zwidgets.moments import chords
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
+from zwidgets.objects.regions import check_labels, find_regions
 
 if TYPE_CHECKING:
     import pandas as pd

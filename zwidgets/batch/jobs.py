@@ -12,9 +12,9 @@ from zwidgets.batch.inputs import Input, printable
 from zwidgets.batch.regions import measure
 from zwidgets.batch.segmentation import find_objects, keep
 from zwidgets.batch.settings import Settings
-from zwidgets.geometry.regions import find_regions
 from zwidgets.io import ImageFile, open_image
 from zwidgets.kernels.jit import as_input
+from zwidgets.objects.regions import find_regions
 
 
 @dataclass(frozen=True)

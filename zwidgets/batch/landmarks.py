@@ -10,7 +10,7 @@ from zwidgets.batch.settings import check_pixel_size
 from zwidgets.batch.spreadsheet import TableSource, comparable, read_sheet
 from zwidgets.batch.tables import encode_table
 from zwidgets.checks import Floats
-from zwidgets.geometry.regions import Regions
+from zwidgets.objects.regions import Regions
 
 if TYPE_CHECKING:
     import pandas as pd

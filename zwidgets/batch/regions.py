@@ -11,8 +11,8 @@ from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landma
 from zwidgets.batch.settings import Settings
 from zwidgets.batch.sides import heading, sides
 from zwidgets.checks import Booleans, Floats
-from zwidgets.geometry.regions import Regions, check_labels, find_regions
 from zwidgets.moments.regions import as_moments, check_intensity, region_moments
+from zwidgets.objects.regions import Regions, check_labels, find_regions
 from zwidgets.symmetry.subject import default_order
 from zwidgets.threads import thread_map
 
@@ -136,7 +136,7 @@ def _measure(
     block |= {"center_row": discs[:, 0], "center_column": discs[:, 1], "radius": discs[:, 2]}
     block["pixel_size"] = np.full(count, size)
     block["shape"] = _polar(region_moments(regions, None, discs, settings.order, "area"), settings)
-    flags = {
+    flags = regions.doubts | {
         "touches the border": regions.touch_border(),
         "tiny": pixels < TINY,
         NO_AXIS: ~(found["is_distinct"] | marked),

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Booleans, Floats, check_integer, check_picture
-from zwidgets.geometry.regions import Regions, find_regions
+from zwidgets.objects.regions import Regions, find_regions
 
 _SPECK_PIXELS = 16
 _SPECK_SHARE = 0.01  # of the largest object

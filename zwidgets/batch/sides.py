@@ -6,9 +6,9 @@ import numpy as np
 
 from zwidgets.batch.columns import Block
 from zwidgets.checks import Booleans, Floats
-from zwidgets.geometry.regions import Regions
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.regions import area_excess, end_caps, extents, mirror_overlap
+from zwidgets.objects.regions import Regions
 
 _CAP_SHARE, _CAP_PIXELS = 0.03, 4.0  # how much of the length makes an end
 # An end counts fully up to the first value and not at all from the second, in widths:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from zwidgets.batch.segmentation import segment_objects
 from zwidgets.checks import Floats
-from zwidgets.geometry.regions import Regions, check_labels, find_regions
 from zwidgets.io import open_image, read_image
+from zwidgets.objects.regions import Regions, check_labels, find_regions
 
 Row = Mapping[str, Any] | Any  # a row of a table: a Series will do
 

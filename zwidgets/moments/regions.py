@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Floats, Shape, check_picture
 from zwidgets.geometry import Disc
-from zwidgets.geometry.regions import Regions, box_areas
 from zwidgets.kernels.area import integrate_lines
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.region_moments import analyze_regions
 from zwidgets.kernels.tables import tables
 from zwidgets.kernels.turning import chords_to_zernike
 from zwidgets.moments.zernike import ZernikeMoments
+from zwidgets.objects.regions import Regions, box_areas
 
 _NO_PICTURE = as_input(np.empty((0, 0)))
 _UNIT_DISC = Disc((0, 0), 1)

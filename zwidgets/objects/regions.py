@@ -1,12 +1,12 @@
 """The objects of a label image as runs of pixels, which cost in proportion to their outlines."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, Integers, Shape, check_real, check_shape
+from zwidgets.checks import Booleans, Floats, Integers, Shape, check_real, check_shape
 from zwidgets.kernels.jit import as_input
 
 WHITES = (255, 65535)
@@ -19,13 +19,17 @@ _MOST_MOMENTS = 10**8
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Objects in rising order of label. `kernels.regions` describes runs, starts and boxes."""
+    """Objects in rising order of label. `kernels.regions` describes runs, starts and boxes.
+
+    `doubts` holds, for each reason why an outline may be wrong, which objects it applies to.
+    """
 
     shape: Shape
     labels: NDArray[np.int64]
     runs: Integers
     starts: Integers
     boxes: Integers
+    doubts: dict[str, Booleans] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -35,7 +39,8 @@ class Regions:
         starts = self.starts[first : stop + 1]
         runs = self.runs[starts[0] : starts[-1]]
         starts = as_input(starts - starts[0], np.intp)
-        return Regions(self.shape, self.labels[part], runs, starts, self.boxes[part])
+        doubts = {reason: flags[part] for reason, flags in self.doubts.items()}
+        return Regions(self.shape, self.labels[part], runs, starts, self.boxes[part], doubts)
 
     def chosen(self, kept: NDArray[np.bool_]) -> "Regions":
         """The objects where `kept` is True."""
@@ -45,7 +50,9 @@ class Regions:
             np.r_[0, counts[kept].cumsum()],
             self.boxes[kept],
         )
-        return Regions(self.shape, self.labels[kept], *(as_input(a, np.intp) for a in arrays))
+        runs, starts, boxes = (as_input(array, np.intp) for array in arrays)
+        doubts = {reason: flags[kept] for reason, flags in self.doubts.items()}
+        return Regions(self.shape, self.labels[kept], runs, starts, boxes, doubts)
 
     def renumbered(self) -> "Regions":
         return replace(self, labels=np.arange(1, len(self) + 1))
@@ -132,8 +139,8 @@ def find_regions(labels: NDArray[Any], mask_values: tuple[int, ...] | None = Non
             f"labels has {len(boxes)} objects scattered across the picture, as the grey levels of "
             "a photograph would be; segment it first"
         )
-    arrays = (as_input(array, np.intp) for array in (runs, starts, boxes))
-    return Regions((labels.shape[0], labels.shape[1]), values[first], *arrays)
+    runs, starts, boxes = (as_input(array, np.intp) for array in (runs, starts, boxes))
+    return Regions((labels.shape[0], labels.shape[1]), values[first], runs, starts, boxes)
 
 
 def box_areas(boxes: Integers) -> Integers:
