@@ -16,7 +16,8 @@ Block = dict[str, NDArray[Any]]
 
 MEASURES = (
     *("label", "axis_degrees", "asymmetry", "doubtful", "doubt_reason", "doubt"),
-    *("area", "length", "width", "left_minus_right", "mirror_overlap", "pixel_size", "unit"),
+    *("area", "length", "width", "left_minus_right", "mirror_overlap"),
+    *("pixel_size", "pixel_aspect", "unit"),
     *("pixels", "center_row", "center_column", "radius"),
     *("axis_row", "axis_column", "axis_source", "direction_degrees"),
     *("runner_up_degrees", "runner_up_row", "runner_up_column", "runner_up_asymmetry"),
@@ -55,6 +56,7 @@ def join(blocks: list[Block]) -> Block:
 def to_frame(block: Block, order: int) -> "pd.DataFrame":
     import pandas as pd
 
+    block = {"pixel_aspect": np.ones(len(next(iter(block.values()))))} | block
     parts = [pd.DataFrame({name: values for name, values in block.items() if values.ndim == 1})]
     for kind, values in block.items():
         if values.ndim == 2:

@@ -87,7 +87,7 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    sheet = read_sheet(path_or_bytes, MEASURES)
+    sheet = read_sheet(path_or_bytes, [name for name in MEASURES if name != "pixel_aspect"])
     known = {*MEASURES, *INTEGERS, "mean_intensity"} - {*TEXTS, "doubtful"}
     numbers = sheet.numbers([c for c in sheet.columns if c in known or _MOMENT.fullmatch(c)])
     texts = {name: sheet.texts(name) for name in sheet.columns if name not in numbers}
@@ -101,4 +101,7 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     columns: dict[str, Any] = {**numbers, **texts}
     ours = {*numbers, *TEXTS, "doubtful"}
     names = {c: c if c in ours else sheet.headings.get(c, c) for c in sheet.columns}
-    return with_types(pd.DataFrame({name: columns[c] for c, name in names.items()}))
+    table = pd.DataFrame({name: columns[c] for c, name in names.items()})
+    if "pixel_aspect" not in table:
+        table.insert(list(table).index("pixel_size") + 1, "pixel_aspect", 1.0)
+    return with_types(table)
