@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from zwidgets.batch import axes
 from zwidgets.batch.columns import INTEGERS, TEXTS, Block, join, region_columns, to_frame
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landmarks_by_file
-from zwidgets.batch.settings import Settings
+from zwidgets.batch.settings import Scale, Settings
 from zwidgets.batch.sides import heading, sides
 from zwidgets.checks import Booleans, Floats
 from zwidgets.moments.regions import as_moments, check_intensity, region_moments
@@ -91,17 +91,25 @@ def measure_regions(
 
 
 def measure(
-    regions: Regions, picture: Floats | None, settings: Settings, marks: list[Landmark] | None
+    regions: Regions,
+    picture: Floats | None,
+    settings: Settings,
+    marks: list[Landmark] | None,
+    scale: Scale | None = None,
 ) -> Block:
-    """The columns of `measure_regions`, for checked input."""
+    """The columns of `measure_regions`, for checked input.
+
+    `scale` is the file's own, which counts unless the settings or the landmarks give one.
+    """
     lines = None if marks is None else landmark_lines(regions, marks)
     if not len(regions):
         return _empty(settings.order, picture is not None)
     scales = {(mark.pixel_size, mark.unit) for mark in marks or () if mark.pixel_size}
     if len(scales) > 1 or (scales and settings.pixel_size is not None):
         raise ValueError("landmarks and pixel_size between them give this picture several scales")
-    default_unit = "px" if settings.pixel_size is None else str(settings.unit or "")
-    size, unit = scales.pop() if scales else (settings.pixel_size or 1.0, default_unit)
+    _, size, unit = settings.scale(scale)
+    if scales:
+        size, unit = scales.pop()
 
     def measure_group(part: slice) -> Block:
         own_lines = None if lines is None else lines[part]
@@ -134,7 +142,7 @@ def _measure(
     block = found | sides(regions, found, headings, marked, size)
     block |= {"label": regions.labels, "pixels": pixels, "area": pixels * size**2}
     block |= {"center_row": discs[:, 0], "center_column": discs[:, 1], "radius": discs[:, 2]}
-    block["pixel_size"] = np.full(count, size)
+    block |= {"pixel_size": np.full(count, size), "pixel_aspect": np.ones(count)}
     block["shape"] = _polar(region_moments(regions, None, discs, settings.order, "area"), settings)
     flags = regions.doubts | {
         "touches the border": regions.touch_border(),
@@ -144,14 +152,29 @@ def _measure(
         NO_HEADING: uncertain,
     }
     if picture is not None:
-        values = region_moments(regions, picture, discs, settings.order, "area")
-        missing = np.asarray(~np.isfinite(values).all(axis=1))
-        flags["intensity is not finite"] = missing
-        values[missing] = np.nan
-        block["mean_intensity"] = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / pixels)
-        block["intensity"] = _polar(values, settings)
+        block |= _intensity(regions, picture, discs, settings)
+        flags["intensity is not finite"] = np.isnan(block["mean_intensity"])
     del block["angle"], block["is_distinct"]
     return block | doubts(flags, axes.rivalry(found) * ~marked)
+
+
+def intensity_columns(
+    regions: Regions, picture: Floats, settings: Settings, scale: Scale | None = None
+) -> Block:
+    """`mean_intensity` and `intensity` as `measure` gives them, for a further channel."""
+
+    def measure_group(part: slice) -> Block:
+        group = regions[part]
+        return _intensity(group, picture, group.discs_about(group.centroids()), settings)
+
+    return join(thread_map(measure_group, regions.groups(settings.order)))
+
+
+def _intensity(regions: Regions, picture: Floats, discs: Floats, settings: Settings) -> Block:
+    values = region_moments(regions, picture, discs, settings.order, "area")
+    values[~np.isfinite(values).all(axis=1)] = np.nan
+    mean = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / regions.areas())
+    return {"mean_intensity": mean, "intensity": _polar(values, settings)}
 
 
 def as_runner_up(row: Any) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from zwidgets.checks import check_integer, check_number, check_order
 from zwidgets.limits import MAX_ORDER
 from zwidgets.symmetry.curve import Preference, check_preference
 
+Scale = tuple[float, float, str]  # the height and width of a pixel, and their unit
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -36,6 +38,12 @@ class Settings:
             raise ValueError(f"unit={self.unit!r} needs a pixel size")
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+    def scale(self, stored: Scale | None) -> Scale:
+        """The user's pixel size, or else the one stored in the file, or else pixels."""
+        if self.pixel_size is not None:
+            return self.pixel_size, self.pixel_size, str(self.unit or "")
+        return stored or (1.0, 1.0, "px")
 
     def given(self) -> dict[str, object]:
         """Those that are set, with angles in degrees."""

@@ -1,6 +1,7 @@
 """Reading and writing picture files. The decoding is Pillow's, tifffile's and imagecodecs'."""
 
 from zwidgets.io.atomic import atomic_output, check_writable
+from zwidgets.io.layout import PixelSize
 from zwidgets.io.reading import (
     READ_SUFFIXES,
     ImageFile,
@@ -18,6 +19,7 @@ __all__ = [
     "READ_SUFFIXES",
     "WRITE_SUFFIXES",
     "ImageFile",
+    "PixelSize",
     "Reduced",
     "atomic_output",
     "check_writable",

@@ -6,10 +6,10 @@ from typing import BinaryIO
 import numpy as np
 
 from zwidgets.checks import check_shape
-from zwidgets.io.raster import Raster
+from zwidgets.io.raster import Decoder, Raster
 
 
-class HeicDecoder:
+class HeicDecoder(Decoder):
     def __init__(self, file: BinaryIO) -> None:
         try:
             import pillow_heif

@@ -13,7 +13,8 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from zwidgets.checks import check_shape
-from zwidgets.io.raster import Raster, Samples
+from zwidgets.io.palettes import is_lookup_table
+from zwidgets.io.raster import Decoder, Raster, Samples
 from zwidgets.limits import MAX_PIXELS
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "AVIF")
@@ -31,7 +32,7 @@ def _quietly() -> Iterator[None]:
             raise ValueError(f"it is past the limit of {limit} megapixels; reduce it") from None
 
 
-class PillowDecoder:
+class PillowDecoder(Decoder):
     def __init__(self, file: BinaryIO, formats: tuple[str, ...] = _FORMATS) -> None:
         self._file = file
         with _quietly():
@@ -148,7 +149,7 @@ def _loaded(image: Any) -> Raster:
         return samples.view(np.uint8) != 0 if mode == "1" else samples  # Pillow's True is 255
 
     raster = replace(Raster.of(rows(slice(0, 1))), shape=image.size[::-1], rows=rows)
-    if palette is None:
+    if palette is None or is_lookup_table(palette, from_instrument=False):
         return raster
     alpha: Any = "straight" if palette.shape[1] == 4 else None
     return replace(raster, model="palette", palette=palette, alpha=alpha)

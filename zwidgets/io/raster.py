@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Shape
+from zwidgets.io.layout import Place
 
 Samples = NDArray[Any]
+
+TRANSPOSING = (5, 6, 7, 8)  # the EXIF orientations that exchange rows and columns
 
 _BAND = 1 << 16  # pixels converted at once: few enough to stay in the cache
 _NEARLY_BLACK = 0.15  # RMS brightness
@@ -48,7 +51,7 @@ class Raster:
         if samples.dtype.kind not in "biuf":
             raise ValueError(f"its pixels are {samples.dtype}, not real numbers")
         if white is None:
-            white = np.iinfo(samples.dtype).max if samples.dtype.kind in "iu" else 1
+            white = white_of(samples.dtype)
         if "model" not in meaning:
             meaning["model"] = "rgb" if samples.shape[2] > 2 else "grey"
             meaning["alpha"] = "straight" if samples.shape[2] in (2, 4) else None
@@ -71,6 +74,30 @@ class Raster:
         stored = self._as_stored(picture)
         for band in self._bands():
             stored[band] = self._brightness(band, color, ground)
+        return picture
+
+    def samples(self) -> Samples:
+        """Upright grey or RGB with straight alpha, in the smallest type that fits."""
+        first = self.rows(slice(0, 1))
+        dtype = self._compact_type(first.dtype)
+        white = white_of(dtype)
+        is_plain = self.model in ("grey", "rgb") and self.alpha != "premultiplied"
+        is_plain &= self.white == white and first.dtype.kind == dtype.kind
+        table = None
+        if self.palette is not None:
+            kept = [0, 1, 2][: 3 if self.is_color else 1] + [3] * bool(self.alpha)
+            table = np.rint(self.palette[:, kept] * white).astype(dtype)
+        count = (3 if self.is_color else 1) + bool(self.alpha)
+        picture = np.empty((*self._turned(self.shape), count), dtype)
+        stored = self._as_stored(picture)
+        for band in self._bands():
+            if table is not None:
+                stored[band] = table.take(self.rows(band)[..., 0], axis=0, mode="clip")
+            elif is_plain:
+                stored[band] = self.rows(band)
+            else:
+                values = self._straight(band)
+                stored[band] = values if dtype.kind == "f" else np.rint(values.clip(0, 1) * white)
         return picture
 
     def reduced(self, max_side: int, color: bool) -> Floats:
@@ -119,12 +146,26 @@ class Raster:
             labels *= not labels.all()
         return labels
 
+    def _compact_type(self, stored: np.dtype[Any]) -> np.dtype[Any]:
+        if self.palette is not None:
+            return np.dtype(np.uint8)
+        if stored.kind in "bu" and self.white < 2**16:
+            return np.dtype(np.uint8 if self.white < 2**8 else np.uint16)
+        # Counts fill little of a 32-bit range, so scaling them to 16 bits would erase them.
+        return np.dtype(np.float64 if stored.itemsize == 8 else np.float32)
+
+    def _straight(self, band: slice) -> Floats:
+        planes, opacity = self._layers(band)
+        if opacity is not None:
+            planes = [*(plane / np.where(opacity > 0, opacity, 1) for plane in planes), opacity]
+        return np.stack(planes, axis=-1)
+
     def _bands(self) -> Iterator[slice]:
         step = max(1, _BAND // self.shape[1])
         return (slice(top, top + step) for top in range(0, self.shape[0], step))
 
     def _turned(self, shape: Shape) -> Shape:
-        return (shape[1], shape[0]) if self.orientation in (5, 6, 7, 8) else shape
+        return (shape[1], shape[0]) if self.orientation in TRANSPOSING else shape
 
     def _as_stored(self, upright: Samples) -> Samples:
         transpose, down, along = _UPRIGHT.get(self.orientation, (False, 1, 1))
@@ -178,6 +219,15 @@ class Decoder(Protocol):
     count: int
 
     def page(self, index: int, max_side: int | None) -> Raster: ...
+
+    def places(self) -> list[Place]:
+        """One for each page. Unless a format has channels, each page is a field of its own."""
+        return [Place(index) for index in range(self.count)]
+
+
+def white_of(dtype: np.dtype[Any]) -> int:
+    """The value of full brightness in an array of this type."""
+    return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
 
 
 def _area_taps(extent: float, count: int) -> tuple[NDArray[np.intp], Floats]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from typing import Any, BinaryIO
 
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from zwidgets.checks import Floats, Shape, check_integer, check_real, check_shape
 from zwidgets.display import Result
 from zwidgets.io.atomic import as_path
+from zwidgets.io.layout import PixelSize, Place, group_fields
+from zwidgets.io.quiet import quiet_decoders
 from zwidgets.io.raster import Decoder, Raster
 from zwidgets.limits import MAX_UPLOAD_BYTES
 
@@ -20,6 +23,7 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
 READ_SUFFIXES = (
     *(".png", ".apng", ".jpg", ".jpeg", ".jfif", ".mpo", ".tif", ".tiff", ".webp", ".avif"),
     *(".heic", ".heif", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".npy"),
+    *(".btf", ".tf2", ".tf8", ".stk", ".lsm"),
 )
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 
@@ -54,6 +58,7 @@ class ImageFile:
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self.name = name
+        self._latest: tuple[int, Raster] | None = None
         with self._explaining():
             self._decoder = _decoder(file)
 
@@ -64,13 +69,58 @@ class ImageFile:
         """One page, as `read_image` gives it."""
         index = self._index(page)
         with self._explaining():
-            return self._decoder.page(index, None).image(bool(color))
+            return self._raster(index).image(bool(color))
 
     def labels(self, page: int | None = None) -> NDArray[Any]:
         """One page, as `read_labels` gives it."""
         index = self._index(page)
         with self._explaining():
-            return self._decoder.page(index, None).labels()
+            return self._raster(index).labels()
+
+    def samples(self, page: int | None = None) -> NDArray[Any]:
+        """One upright page, (rows, columns, k), without converting it to float64.
+
+        k is 1 for grey, 2 for grey and alpha, 3 for RGB and 4 for RGBA, with straight alpha.
+        Unsigned integers of up to 8 or 16 bits span uint8 or uint16. Anything else gives floats
+        on the scale of `image`.
+        """
+        index = self._index(page)
+        with self._explaining():
+            return self._raster(index).samples()
+
+    def is_color(self, page: int | None = None) -> bool:
+        """Whether a page stores colour. A lookup table for display does not count."""
+        index = self._index(page)
+        with self._explaining():
+            return self._raster(index).is_color
+
+    def pixel_size(self, page: int | None = None) -> PixelSize | None:
+        """(down, across, unit) of the upright page's pixels, or None if it is not calibrated."""
+        return self._places[self._index(page)].pixel_size
+
+    def fields(self) -> list[tuple[int, ...]]:
+        """For each field of view, plane and time, the pages that are its channels, in order."""
+        return group_fields(self._places)
+
+    def channel_names(self, page: int | None = None) -> tuple[str, ...]:
+        """The names of the channels in the field that holds a page; "" where none is stored."""
+        return tuple(self._places[other].name for other in self._field_of[self._index(page)])
+
+    @cached_property
+    def _places(self) -> list[Place]:
+        with self._explaining():
+            return self._decoder.places()
+
+    @cached_property
+    def _field_of(self) -> dict[int, tuple[int, ...]]:
+        return {page: field for field in self.fields() for page in field}
+
+    def _raster(self, index: int) -> Raster:
+        """The latest page is kept, since callers ask for several forms of it."""
+        if self._latest is None or self._latest[0] != index:
+            self._latest = None  # freed before the next is decoded
+            self._latest = index, self._decoder.page(index, None)
+        return self._latest[1]
 
     def _reduced(self, max_side: int, page: int | None, color: bool) -> Reduced:
         index = self._index(page)
@@ -92,7 +142,8 @@ class ImageFile:
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
-            yield
+            with quiet_decoders():
+                yield
         except MemoryError:
             raise
         except Exception as error:  # on damaged data, decoders raise errors of every type

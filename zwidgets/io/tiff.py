@@ -1,30 +1,27 @@
-"""TIFF of any depth and layout, with ImageJ and OME stacks, through tifffile."""
+"""TIFF of any depth and layout, with the stacks of microscopes, through tifffile."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG
 
 from zwidgets.checks import check_shape
+from zwidgets.io.layout import Place
+from zwidgets.io.palettes import is_lookup_table
 from zwidgets.io.pillow import PillowDecoder
-from zwidgets.io.raster import Raster, Samples
+from zwidgets.io.raster import Decoder, Raster, Samples
+from zwidgets.io.tiff_places import tiff_places
+from zwidgets.io.tiff_planes import MODELS, Part, Plane, parts_of
 from zwidgets.limits import MAX_PIXELS
 
-_MODELS = {
-    PHOTOMETRIC.MINISBLACK: ("grey", 1),
-    PHOTOMETRIC.MINISWHITE: ("inverted", 1),
-    PHOTOMETRIC.PALETTE: ("palette", 1),
-    PHOTOMETRIC.RGB: ("rgb", 3),
-    PHOTOMETRIC.YCBCR: ("rgb", 3),  # the JPEG decoder converts it
-    PHOTOMETRIC.SEPARATED: ("cmyk", 4),
-}
-_ALPHAS = {EXTRASAMPLE.UNASSALPHA: "straight", EXTRASAMPLE.ASSOCALPHA: "premultiplied"}
 _FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
+_INSTRUMENTS = ("imagej", "ome", "lsm", "stk", "metaseries", "fluoview", "nih")
 
 
-class TiffDecoder:
+class TiffDecoder(Decoder):
     """Every plane is a page, in the file's order. Thumbnails and masks are not."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -40,56 +37,86 @@ class TiffDecoder:
         pictures = [page for page in directories if not (page.is_reduced or page.is_mask)]
         pictures = pictures or directories[:1]
         repeats = self._repeats(pictures[0]) if len(directories) == 1 else 1
+        self._parts: dict[int, list[Part]] = {}
         self._planes = [
-            (page, repeat, depth, channel)
+            Plane(page, repeat, depth, *part)
             for page in pictures
             for repeat in range(repeats)
             for depth in range(_checked(page).imagedepth)
-            for channel in range(page.samplesperpixel if _is_multichannel(page) else 1)
+            for part in self._parts_of(page)
         ]
         self.count = len(self._planes)
 
     def page(self, index: int, max_side: int | None) -> Raster:
-        page, repeat, depth, channel = self._planes[index]
-        ends = np.add(page.dataoffsets, page.databytecounts, dtype=np.int64)
-        if ends.max() + repeat * page.nbytes > self._tiff.filehandle.size:
-            raise ValueError("it is truncated")
+        plane = self._planes[index]
+        page = plane.page
         is_jpeg = page.compression == COMPRESSION.JPEG
         if (
             page.compression in _FAX
-            or page.photometric not in _MODELS
+            or page.photometric not in MODELS
             or (page.photometric == PHOTOMETRIC.YCBCR and not is_jpeg)
         ):
             return self._through_pillow(page)
-        planes = np.moveaxis(self._samples(page, repeat)[:, depth], 0, -1)
-        samples = planes.reshape(page.imagelength, page.imagewidth, -1)
-        model, colours = _MODELS[page.photometric]
-        alpha = _alpha(page)
-        if samples.shape[2] < colours:
-            raise ValueError(f"it has {samples.shape[2]} channels, too few for {model}")
-        palette = None
-        if model == "palette":
-            # The standard asks for 16-bit entries, but some programs write 8.
-            palette, alpha = page.colormap.T / (65535 if page.colormap.max() > 255 else 255), None
+        samples = self._samples(page, plane.repeat, plane.depth)
+        if len(plane.samples) < samples.shape[2]:
+            samples = samples[..., plane.samples]
         white: Any = None
         if samples.dtype.kind == "u" and isinstance(page.bitspersample, int):
             white = 2**page.bitspersample - 1
         return Raster.of(
-            samples[..., channel : channel + colours + bool(alpha)],
+            samples,
             white,
-            model=model,
-            alpha=alpha,
-            palette=palette,
-            orientation=int(page.tags.valueof("Orientation", 1)),
+            alpha=plane.alpha,
+            orientation=plane.orientation,
             lossy=is_jpeg,
+            **self._colours(plane),
         )
 
+    def places(self) -> list[Place]:
+        return tiff_places(
+            self._tiff, self._planes, Path(str(getattr(self._file, "name", ""))).name
+        )
+
+    def _parts_of(self, page: Any) -> list[Part]:
+        """Directories of one layout are split alike, so that a stack's fields match."""
+        if page.hash not in self._parts:
+            # Zeiss tags its channels as RGB, and so does Bio-Formats when it writes for ImageJ.
+            declared = (self._tiff.imagej_metadata or {}).get("channels")
+            is_channels = self._tiff.is_lsm or (
+                page.planarconfig == PLANARCONFIG.SEPARATE and declared == page.samplesperpixel
+            )
+            parts = parts_of(page, is_channels, lambda: self._samples(page, 0, 0)[..., -1])
+            self._parts[page.hash] = parts
+        return self._parts[page.hash]
+
+    def _colours(self, plane: Plane) -> dict[str, Any]:
+        """The model and palette. A lookup table, also an inverting one, only displays values."""
+        tiff, page = self._tiff, plane.page
+        if plane.model == "inverted" and (tiff.is_imagej or page.dtype.kind == "f"):
+            return {"model": "grey"}
+        if plane.model != "palette":
+            return {"model": plane.model}
+        from_instrument = any(getattr(tiff, f"is_{kind}") for kind in _INSTRUMENTS)
+        if page.colormap is None or (from_instrument and page.bitspersample > 8):
+            return {"model": "grey"}
+        # The standard asks for 16-bit entries, but some programs write 8.
+        palette = page.colormap.T / (65535 if page.colormap.max() > 255 else 255)
+        if is_lookup_table(palette, from_instrument):
+            return {"model": "grey"}
+        return {"model": "palette", "palette": palette}
+
     def _repeats(self, page: Any) -> int:
-        """Large ImageJ stacks describe their first picture alone, and the rest follow it."""
+        """MetaMorph and large ImageJ stacks describe their first picture, and the rest follow."""
         room = (self._tiff.filehandle.size - page.dataoffsets[0]) // max(page.nbytes, 1)
-        if room < 2 or not page.is_final:  # a page saved on its own may keep its stack's metadata
+        if self._tiff.is_stk:
+            repeats = page.tags["UIC2tag"].count if "UIC2tag" in page.tags else 1
+            if repeats > 1 and page.compression != COMPRESSION.NONE:
+                raise ValueError("it is a compressed MetaMorph stack; save it without compression")
+            if repeats == 1:
+                return 1
+        elif room < 2 or not page.is_final:  # a page saved alone may keep its stack's metadata
             return 1
-        if self._tiff.is_imagej:
+        elif self._tiff.is_imagej:
             repeats = self._tiff.imagej_metadata.get("images", 1)
         else:
             repeats = self._tiff.series[0].size // page.size if self._tiff.is_shaped else 1
@@ -97,17 +124,27 @@ class TiffDecoder:
             raise ValueError("it is truncated: some of its pages are missing")
         return repeats
 
-    def _samples(self, page: Any, repeat: int) -> Samples:
-        """Shape (separate channels, depth, rows, columns, interleaved channels)."""
+    def _samples(self, page: Any, repeat: int, depth: int) -> Samples:
+        """Shape (rows, columns, samples)."""
+        self._check_complete(page, repeat)
         if repeat == 0:
-            return page.asarray(squeeze=False, maxworkers=1)
-        handle = self._tiff.filehandle
-        handle.seek(page.dataoffsets[0] + repeat * page.nbytes)
-        flat = handle.read_array(self._tiff.byteorder + page.dtype.char, page.size)
-        return flat.reshape(page.shaped)
+            stored = page.asarray(squeeze=False, maxworkers=1)
+        else:
+            handle = self._tiff.filehandle
+            handle.seek(page.dataoffsets[0] + repeat * page.nbytes)
+            stored = handle.read_array(self._tiff.byteorder + page.dtype.char, page.size)
+        # tifffile's axes: separate samples, depth, rows, columns, interleaved samples.
+        planes = np.moveaxis(stored.reshape(page.shaped)[:, depth], 0, -1)
+        return planes.reshape(page.imagelength, page.imagewidth, -1)
+
+    def _check_complete(self, page: Any, repeat: int) -> None:
+        ends = np.add(page.dataoffsets, page.databytecounts, dtype=np.int64)
+        if ends.max() + repeat * page.nbytes > self._tiff.filehandle.size:
+            raise ValueError("it is truncated")
 
     def _through_pillow(self, page: Any) -> Raster:
         """Fax compression and rare colour spaces, which tifffile leaves to others."""
+        self._check_complete(page, 0)
         self._file.seek(0)
         raster = PillowDecoder(self._file, ("TIFF",)).page(page.index, None)
         if page.photometric != PHOTOMETRIC.MINISWHITE:
@@ -122,7 +159,9 @@ def _directories(tiff: Any) -> list[Any]:
     for page in tiff.pages:
         if page.offset in found:
             raise ValueError("it is damaged: its pages form a loop")
-        found[page.offset] = page.aspage()
+        found[page.offset] = whole = page.aspage()
+        if tiff.is_lsm:  # tifffile has corrected these, and reading the tags again undoes that
+            whole.dataoffsets, whole.databytecounts = page.dataoffsets, page.databytecounts
     return list(found.values())
 
 
@@ -131,12 +170,3 @@ def _checked(page: Any) -> Any:
     if page.size > 4 * MAX_PIXELS:
         raise ValueError(f"it packs {page.shape} samples into one page, past the limit; split it")
     return page
-
-
-def _alpha(page: Any) -> str | None:
-    return _ALPHAS.get(page.extrasamples[0]) if page.extrasamples else None
-
-
-def _is_multichannel(page: Any) -> bool:
-    """Several grey measurements to a pixel, as in fluorescence: each is a page."""
-    return page.photometric == PHOTOMETRIC.MINISBLACK and not _alpha(page)
