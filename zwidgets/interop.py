@@ -16,7 +16,7 @@ from zwidgets.kernels.regions import enclosing_circles
 from zwidgets.moments import chords
 from zwidgets.moments.base import refuse_non_finite
 from zwidgets.moments.regions import as_moments, check_intensity, region_moments
-from zwidgets.objects.regions import WHITES, Regions, check_labels, find_regions
+from zwidgets.objects.regions import Regions, check_labels, label_regions
 from zwidgets.threads import thread_map
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def cellprofiler_zernike(labels: ArrayLike, order: int = 9) -> "pd.DataFrame":
     7                      1.432                    0.0
     """
     order = check_order(order)
-    regions = find_regions(check_labels(labels), WHITES)
+    regions = label_regions(check_labels(labels))
     sums, _ = _sums(regions, None, order)
     return _frame(regions, np.abs(sums), ["AreaShape_Zernike"], order)
 
@@ -143,7 +143,7 @@ def cellprofiler_radial_zernike(
     """
     order, labels = check_order(order), check_labels(labels)
     picture = check_intensity(intensity, labels.shape)
-    regions = find_regions(labels, WHITES)
+    regions = label_regions(labels)
     sums, radii = _sums(regions, picture, order)
     if not np.isfinite(sums[radii > 0]).all():
         refuse_non_finite(picture[labels != 0])

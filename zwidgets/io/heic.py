@@ -23,5 +23,5 @@ class HeicDecoder(Decoder):
         rows, columns = check_shape(picture.size[::-1], "it")
         # The array includes the padding at the end of each row.
         samples = np.asarray(picture)[:rows, :columns]
-        raster = Raster.of(samples, 2 ** picture.info["bit_depth"] - 1)
+        raster = Raster.of(samples, 2 ** picture.info["bit_depth"] - 1, maybe_lossy="HEIC")
         return replace(raster, alpha="premultiplied") if picture.premultiplied_alpha else raster

@@ -65,6 +65,8 @@ class PillowDecoder(Decoder):
             raster = Raster.of(imagecodecs.webp_decode(self._bytes()))
         else:
             raster = _loaded(image)
+        if image.format in ("WEBP", "AVIF"):
+            raster = replace(raster, maybe_lossy="WebP" if image.format == "WEBP" else "AVIF")
         # Asking a PNG for metadata that it lacks would decode a deep one a second time.
         if image.format == "PNG" and "exif" not in image.info and b"eXIf" not in self._bytes():
             return raster
@@ -89,7 +91,9 @@ class PillowDecoder(Decoder):
             wanted = [-(-side * max_side // max(rows, columns)) for side in (columns, rows)]
             if drafted := self._image.draft(None, tuple(wanted)):
                 shrink = round(columns / drafted[1][2])
-        return replace(_loaded(self._image), lossy=True, shrink=shrink, original_shape=self._shape)
+        return replace(
+            _loaded(self._image), lossy="JPEG", shrink=shrink, original_shape=self._shape
+        )
 
     def _pnm(self) -> Raster:
         """Pillow rescales samples, and colour ones to 8 bits, so only its header is used."""

@@ -40,7 +40,8 @@ class Raster:
     alpha: Literal["straight", "premultiplied"] | None = None
     palette: Floats | None = None  # (entries, 3), or (entries, 4) with alpha
     orientation: int = 1
-    lossy: bool = False
+    lossy: str = ""  # the codec, if it has altered the samples
+    maybe_lossy: str = ""  # the codec, if it may have, and does not record that
     shrink: int = 1  # how many of the original's pixels, each way, the decoder put into one
     original_shape: Shape | None = None
 
@@ -120,31 +121,15 @@ class Raster:
             stored[part] = np.einsum("jt,ijt...->ij...", across_weights, band[:, across])
         return picture
 
-    def labels(self) -> Samples:
-        """The upright stored values: a palette's indices, and 0 where it is transparent."""
-        if self.lossy:
-            raise ValueError("JPEG compression alters labels; save them as PNG or TIFF")
-        dtype = self.rows(slice(0, 1)).dtype.newbyteorder("=")
-        whole: Any = {"b": np.dtype(np.uint8), "f": np.dtype(np.int64)}.get(dtype.kind, dtype)
-        labels = np.empty(self._turned(self.shape), whole)
-        stored = self._as_stored(labels)
+    def stored(self) -> Samples:
+        """The upright samples as the file holds them, (rows, columns, channels)."""
+        first = self.rows(slice(0, 1))
+        dtype = first.dtype.newbyteorder("=")
+        samples = np.empty((*self._turned(self.shape), first.shape[2]), dtype)
+        stored = self._as_stored(samples)
         for band in self._bands():
-            samples = self.rows(band)
-            if self.alpha and self.palette is None:
-                samples = np.where(samples[..., -1:] != 0, samples[..., :-1], dtype.type(0))
-            values = samples[..., 0]
-            if dtype.kind == "f" and not np.all(
-                (np.abs(values) <= np.float64(2**53)) & (values == np.rint(values))
-            ):
-                raise ValueError("labels must be whole numbers, and it holds fractions or NaN")
-            if self.model == "cmyk" or (samples[..., 1:] != samples[..., :1]).any():
-                raise ValueError("it is in colour; save labels as grey or with a palette")
-            stored[band] = values
-        if self.alpha and self.palette is None and not labels.any():  # black on a clear layer
-            for band in self._bands():
-                stored[band] = self.rows(band)[..., -1] != 0
-            labels *= not labels.all()
-        return labels
+            stored[band] = self.rows(band)
+        return samples
 
     def _compact_type(self, stored: np.dtype[Any]) -> np.dtype[Any]:
         if self.palette is not None:

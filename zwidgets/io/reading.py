@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from zwidgets.checks import Floats, Shape, check_integer, check_real, check_shape
 from zwidgets.display import Result
 from zwidgets.io.atomic import as_path
+from zwidgets.io.labels import labels_of
 from zwidgets.io.layout import PixelSize, Place, group_fields
 from zwidgets.io.quiet import quiet_decoders
 from zwidgets.io.raster import Decoder, Raster
@@ -75,7 +76,7 @@ class ImageFile:
         """One page, as `read_labels` gives it."""
         index = self._index(page)
         with self._explaining():
-            return self._raster(index).labels()
+            return labels_of(self._raster(index))
 
     def samples(self, page: int | None = None) -> NDArray[Any]:
         """One upright page, (rows, columns, k), without converting it to float64.
@@ -148,7 +149,7 @@ class ImageFile:
             raise
         except Exception as error:  # on damaged data, decoders raise errors of every type
             reason = str(error) or type(error).__name__
-            if not reason.startswith(("it ", "its ", "labels ", "JPEG compression", "HEIC ")):
+            if not reason.startswith(("it ", "its ", "labels ", "HEIC ")):
                 reason = f"it is damaged or truncated ({reason})"
             raise ValueError(f"cannot read {self.name}: {reason}") from error
 
@@ -252,8 +253,8 @@ def read_labels(
 ) -> NDArray[Any]:
     """Read a label image or a mask as the integers that it stores, upright and unscaled.
 
-    A palette picture gives its indices. JPEG, true colour and fractional values are refused.
-    The arguments are those of `read_image`.
+    A palette picture gives its indices, and a soft mask of floats from 0 to 1 its floats. Lossy
+    compression, true colour and other fractions are refused. The arguments are `read_image`'s.
 
     Examples
     --------

@@ -18,6 +18,8 @@ from zwidgets.io.tiff_planes import MODELS, Part, Plane, parts_of
 from zwidgets.limits import MAX_PIXELS
 
 _FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
+# None, fax, LZW, Deflate twice, PackBits, LZMA, Zstandard twice and PNG.
+_LOSSLESS = (1, *_FAX, 5, 8, 32946, 32773, 34925, 34926, 50000, 34933)
 _INSTRUMENTS = ("imagej", "ome", "lsm", "stk", "metaseries", "fluoview", "nih")
 
 
@@ -68,7 +70,8 @@ class TiffDecoder(Decoder):
             white,
             alpha=plane.alpha,
             orientation=plane.orientation,
-            lossy=is_jpeg,
+            lossy="JPEG" * is_jpeg,
+            maybe_lossy=_doubtful_codec(page),
             **self._colours(plane),
         )
 
@@ -147,6 +150,7 @@ class TiffDecoder(Decoder):
         self._check_complete(page, 0)
         self._file.seek(0)
         raster = PillowDecoder(self._file, ("TIFF",)).page(page.index, None)
+        raster = replace(raster, maybe_lossy=_doubtful_codec(page))
         if page.photometric != PHOTOMETRIC.MINISWHITE:
             return raster
         # Undo Pillow's inversion, so that labels are the stored values under any compression.
@@ -163,6 +167,10 @@ def _directories(tiff: Any) -> list[Any]:
         if tiff.is_lsm:  # tifffile has corrected these, and reading the tags again undoes that
             whole.dataoffsets, whole.databytecounts = page.dataoffsets, page.databytecounts
     return list(found.values())
+
+
+def _doubtful_codec(page: Any) -> str:
+    return "" if page.compression in _LOSSLESS else getattr(page.compression, "name", "unknown")
 
 
 def _checked(page: Any) -> Any:

@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Booleans, Floats, Integers, Shape, check_real, check_shape
 from zwidgets.kernels.jit import as_input
+from zwidgets.objects.masks import Numbered, number_labels, number_objects
 
-WHITES = (255, 65535)
-
-_BAND = 1 << 18  # pixels scanned at once
 _GROUP_PIXELS = 1 << 19  # objects are measured in groups whose boxes add up to about this
 _MOST_BOX_PIXELS = 10**10
 _MOST_MOMENTS = 10**8
@@ -113,18 +111,21 @@ def check_labels(labels: ArrayLike, name: str = "labels") -> NDArray[Any]:
     return array
 
 
-def find_regions(labels: NDArray[Any], mask_values: tuple[int, ...] | None = None) -> Regions:
-    """The objects of checked labels, where 0 is the background.
+def find_regions(labels: NDArray[Any]) -> Regions:
+    """The objects of a checked mask, soft mask, class image or label image; see `masks`.
 
-    A mask is split into its 8-connected parts, numbered from 1 in reading order. A mask is boolean
-    or has one value besides 0; `mask_values` restricts what that value may be.
+    Masks and classes are split into their 8-connected parts, numbered from 1 in reading order.
     """
-    runs, values = _scan(labels)
-    if len(values) and values.min() == values.max():
-        value = values[0]
-        if labels.dtype == bool or mask_values is None or value in mask_values:
-            parts = _connect(runs, labels.shape[1])
-            values = parts if parts.max() > 1 or value in WHITES else values
+    return _collect(number_objects(labels), labels.shape)
+
+
+def label_regions(labels: NDArray[Any]) -> Regions:
+    """The objects of an array known to hold labels. Only a boolean or white mask is split."""
+    return _collect(number_labels(labels), labels.shape)
+
+
+def _collect(numbered: Numbered, shape: tuple[int, ...]) -> Regions:
+    runs, values, doubted = numbered
     # Sorting 16-bit keys takes linear time.
     keys = values.astype(np.uint16) if values.max(initial=0) < 2**16 else values
     sorting = np.argsort(keys, kind="stable")
@@ -140,55 +141,10 @@ def find_regions(labels: NDArray[Any], mask_values: tuple[int, ...] | None = Non
             "a photograph would be; segment it first"
         )
     runs, starts, boxes = (as_input(array, np.intp) for array in (runs, starts, boxes))
-    return Regions((labels.shape[0], labels.shape[1]), values[first], runs, starts, boxes)
+    labels = values[first]
+    doubts = {reason: np.isin(labels, some) for reason, some in doubted.items() if len(some)}
+    return Regions((shape[0], shape[1]), labels, runs, starts, boxes, doubts)
 
 
 def box_areas(boxes: Integers) -> Integers:
     return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
-
-
-def _scan(labels: NDArray[Any]) -> tuple[Integers, NDArray[np.int64]]:
-    """Runs of one non-zero value in reading order, and their values."""
-    width = labels.shape[1]
-    step = max(1, _BAND // width)
-    runs, found = [], []
-    for top in range(0, len(labels), step):
-        flat = labels[top : top + step].ravel()
-        begins = np.empty(flat.size + 1, bool)
-        np.not_equal(flat[1:], flat[:-1], out=begins[1:-1])
-        begins[::width] = True
-        places = np.flatnonzero(begins)
-        values = flat[places[:-1]]
-        kept = np.flatnonzero(values)
-        begin = places[kept]
-        row = begin // width
-        runs.append(
-            np.column_stack([row + top, begin - row * width, places[kept + 1] - row * width])
-        )
-        found.append(_whole_numbers(values[kept]))
-    return np.concatenate(runs), np.concatenate(found)
-
-
-def _whole_numbers(values: NDArray[Any]) -> NDArray[np.int64]:
-    with np.errstate(invalid="ignore"):
-        whole = values.astype(np.int64)
-    if (wrong := (whole != values) | (whole < 0)).any():
-        raise ValueError(
-            f"labels must be whole numbers, with 0 for the background, got {values[wrong][0]}; "
-            "read files with zwidgets.read_labels, or threshold the picture"
-        )
-    return whole
-
-
-def _connect(runs: Integers, width: int) -> NDArray[np.int64]:
-    """Number the connected parts, working on runs so that no second label image is needed."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    first, stop = (runs[:, 0] * (width + 1) + runs[:, end] for end in (1, 2))
-    low = np.searchsorted(stop, first + width + 1)  # the runs in the next row that each touches
-    counts = np.searchsorted(first, stop + width + 1, side="right") - low
-    offsets = np.concatenate([[0], np.cumsum(counts)])
-    neighbours = np.arange(offsets[-1]) + np.repeat(low - offsets[:-1], counts)
-    graph = csr_array((np.ones(len(neighbours)), neighbours, offsets), (len(runs),) * 2)
-    return connected_components(graph, directed=False)[1].astype(np.int64) + 1
