@@ -164,7 +164,7 @@ def test_resuming_retries_failures_and_keeps_notes():
     measure("leaves/*.png", output="table.csv", resume=True)
     table = pd.read_csv("table.csv")
     assert table["error"].isna().all()
-    assert table["My Note"].fillna("").tolist() == ["kept", "kept", "kept", ""]
+    assert table["My Note"].fillna("").tolist() == ["kept"] * 4
 
 
 def test_any_executor_gives_the_same_table_and_stays_open():
@@ -174,7 +174,7 @@ def test_any_executor_gives_the_same_table_and_stays_open():
 
 
 def test_an_unforeseen_error_costs_one_row(monkeypatch):
-    monkeypatch.setattr(jobs, "find_objects", lambda *_: 1 / 0)
+    monkeypatch.setattr(jobs, "measure", lambda *_, **__: 1 / 0)
     assert measure(workers=1)["error"].tolist() == ["ZeroDivisionError: division by zero"] * 3
 
 

@@ -1,22 +1,27 @@
 """Tables with a row per object, from label images and from many files."""
 
+from zwidgets.batch.dropping import drop_rows
 from zwidgets.batch.editing import rebuild, with_axis, with_runner_up
 from zwidgets.batch.files import measure_files
 from zwidgets.batch.landmarks import read_landmarks
 from zwidgets.batch.regions import measure_regions
-from zwidgets.batch.segmentation import segment_objects
-from zwidgets.batch.specimens import read_specimen
+from zwidgets.batch.segmentation import Recipe, segment_objects, teach
+from zwidgets.batch.specimens import read_picture, read_specimen
 from zwidgets.batch.tables import encode_table, read_table, write_table
 
 __all__ = [
+    "Recipe",
+    "drop_rows",
     "encode_table",
     "measure_files",
     "measure_regions",
     "read_landmarks",
+    "read_picture",
     "read_specimen",
     "read_table",
     "rebuild",
     "segment_objects",
+    "teach",
     "with_axis",
     "with_runner_up",
     "write_table",

@@ -1,5 +1,6 @@
 """The table's columns, and the step from arrays to a DataFrame."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +11,13 @@ from zwidgets.moments.zernike_functions import zernike_indices
 if TYPE_CHECKING:
     import pandas as pd
 
-# Columns by name. "shape" and "intensity" are 2-D: magnitudes, then phases. Blocks travel between
-# processes and are joined a thousand at a time, for which DataFrames are too slow.
+# Columns by name. "shape" and those that end in "intensity" may be 2-D: magnitudes, then phases.
+# Blocks travel between processes and are joined by the thousand, for which DataFrames are too slow.
 Block = dict[str, NDArray[Any]]
+
+TABLE_VERSION = 2  # raise it when a column's meaning or default method changes
+ALL_DROPPED = "every object was dropped"  # the `error` of the row that stands for such a page
+CORRECTED = ("edited", "runner-up")  # values of `axis_source`
 
 MEASURES = (
     *("label", "axis_degrees", "asymmetry", "doubtful", "doubt_reason", "doubt"),
@@ -24,11 +29,33 @@ MEASURES = (
     "runner_up_source",
     *("asymmetry_order", "asymmetry_radius", "folds", "rotational_asymmetry"),
 )
+SOURCES = (
+    *("pages", "mask", "settings", "recipe_file", "working_folder"),
+    *("measured_degrees", "dropped_objects", "fingerprint", "table_version"),
+)
+FIELDS = ("field_of_view", "fields_of_view")
 TEXTS = (
-    *("file", "mask", "error", "settings"),
+    *("file", "mask", "error", "settings", "recipe_file", "working_folder"),
+    *("objects_channel", "dropped_objects", "fingerprint"),
     *("doubt_reason", "unit", "axis_source", "runner_up_source"),
 )
-INTEGERS = ("page", "pages", "label", "pixels", "asymmetry_order", "folds")
+INTEGERS = (
+    *("page", "pages", "label", "pixels", "asymmetry_order", "folds"),
+    *(*FIELDS, "table_version"),
+)
+
+_NUMBERS = {*MEASURES, *SOURCES, *INTEGERS} - {*TEXTS, "doubtful"}
+_MOMENTS = r"(magnitude|phase)_\d+_\d+"
+_FAMILIES = re.compile(rf"shape_{_MOMENTS}|(channel_.+_)?(mean_intensity|intensity_{_MOMENTS})")
+
+
+def is_number(column: str) -> bool:
+    return column in _NUMBERS or bool(_FAMILIES.fullmatch(column))
+
+
+def is_ours(column: str) -> bool:
+    """Any other column is one that a user has added."""
+    return column in TEXTS or column == "doubtful" or is_number(column)
 
 
 def moment_columns(kind: str, order: int) -> list[str]:
@@ -42,10 +69,11 @@ def region_columns(order: int, has_intensity: bool) -> list[str]:
     return [*MEASURES, *moment_columns("shape", order), *intensity]
 
 
-def file_columns(order: int, has_intensity: bool) -> list[str]:
+def file_columns(order: int, has_intensity: bool, has_channels: bool) -> list[str]:
     """What people look at comes first."""
     measures = region_columns(order, has_intensity)
-    return ["file", "page", *measures[:6], "error", *measures[6:], "pages", "mask", "settings"]
+    fields = ["objects_channel", *FIELDS] if has_channels else []
+    return ["file", "page", *measures[:6], "error", *measures[6:], *fields, *SOURCES]
 
 
 def join(blocks: list[Block]) -> Block:
@@ -56,7 +84,6 @@ def join(blocks: list[Block]) -> Block:
 def to_frame(block: Block, order: int) -> "pd.DataFrame":
     import pandas as pd
 
-    block = {"pixel_aspect": np.ones(len(next(iter(block.values()))))} | block
     parts = [pd.DataFrame({name: values for name, values in block.items() if values.ndim == 1})]
     for kind, values in block.items():
         if values.ndim == 2:
@@ -71,5 +98,10 @@ def with_types(table: "pd.DataFrame") -> "pd.DataFrame":
     }
     integers = {name: table[name].astype("Int64") for name in INTEGERS if name in table}
     table = table.assign(**texts, **integers)
-    failed = table["error"] != "" if "error" in table else False
+    failed = has_failed(table) if "error" in table else False
     return table.assign(doubtful=(table["doubt_reason"] != "") | failed)
+
+
+def has_failed(rows: Any) -> Any:
+    """Which rows of a table or a block stand for a page that could not be measured."""
+    return (rows["error"] != "") & (rows["error"] != ALL_DROPPED)

@@ -1,27 +1,40 @@
 """One table from many files."""
 
 import math
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zwidgets.batch.columns import file_columns
-from zwidgets.batch.inputs import PathLike, Paths, find_inputs, identity
-from zwidgets.batch.jobs import Job
+from zwidgets.batch.channel_choice import Channel, check_channels
+from zwidgets.batch.columns import has_failed
+from zwidgets.batch.finding import Finder
+from zwidgets.batch.fingerprints import Fingerprint, segment_digest
+from zwidgets.batch.inputs import Input, Paths, find_inputs
+from zwidgets.batch.jobs import Job, Method
 from zwidgets.batch.landmarks import Landmarks
-from zwidgets.batch.ledger import Ledger, check_output
-from zwidgets.batch.running import run_here, run_on
-from zwidgets.batch.segmentation import check_min_area
+from zwidgets.batch.option_text import encode_options
+from zwidgets.batch.overlay_files import check_overlays, overlay_path, shows
+from zwidgets.batch.paths import PathLike, identity, is_file, printable
+from zwidgets.batch.running import Results, run_here, run_on
+from zwidgets.batch.saved_rows import SavedRows
+from zwidgets.batch.segmentation import Segment, check_min_area, check_segment
 from zwidgets.batch.settings import Settings
+from zwidgets.batch.table_file import check_output, check_replaceable, locked
+from zwidgets.batch.table_writer import TableWriter
 from zwidgets.checks import check_integer
+from zwidgets.io.atomic import as_path
 from zwidgets.threads import get_num_threads
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Progress = Callable[[int, int], object]
+Runner = Callable[[list[Job]], Results]
 
 _JOBS_PER_STACK = 64  # each job opens its file anew, which takes longer the more pages it has
 
@@ -31,6 +44,9 @@ def measure_files(
     *,
     masks: Paths | None = None,
     labels: bool = False,
+    segment: Segment | PathLike | None = None,
+    channel: Channel | None = None,
+    measure_channels: Channel | Iterable[Channel] | None = None,
     min_area: int | None = None,
     largest: bool = False,
     order: int = 9,
@@ -41,6 +57,7 @@ def measure_files(
     unit: str | None = None,
     symmetry_order: int | None = None,
     output: PathLike | None = None,
+    overlays: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
     executor: Executor | None = None,
@@ -59,15 +76,29 @@ def measure_files(
         for all; or a list with one for each picture.
     labels
         The files are themselves masks or label images, so there is no intensity.
+    segment
+        What finds the objects in place of `segment_objects`: a recipe from `teach`, its path, or a
+        function from a picture to labels or a mask. The function gets what `read_image` gives, in
+        colour for a colour file, and runs on `workers` threads at once.
+    channel
+        The channel to find objects in: its stored name, its number from 0, or "red", "green" or
+        "blue". The channels of a field of view then share one row per object.
+    measure_channels
+        The channels whose intensity is measured on those objects, or "all", which is the default
+        once `channel` is given. With `masks` it needs no `channel`.
     min_area, largest
         Which objects to keep, as for `segment_objects`. By default, given masks keep all.
     order, prefer, direction, landmarks, pixel_size, unit, symmetry_order
-        As for `measure_regions`. `landmarks` needs a `file` column.
+        As for `measure_regions`. `landmarks` needs a `file` column. A calibrated file's own pixel
+        size is used unless one is given.
     output
         A .csv file, saved as the run goes, so that an interruption keeps the finished rows.
+    overlays
+        A folder for a picture of each page with its objects' outlines, numbers and axes.
     resume, overwrite
-        One is needed if `output` exists. `resume` measures only the pages that it lacks or that
-        failed, and refuses other settings than before.
+        One is needed if `output` exists. `resume` measures the pages that it lacks, that failed,
+        or whose picture, mask, landmarks, recipe or options have changed. Added columns,
+        corrections and dropped objects are carried over, or else the run is refused.
     executor
         Any `concurrent.futures` executor, such as a Dask client's `get_executor(pure=False)`.
         Its workers must see the files under the same paths.
@@ -93,9 +124,14 @@ def measure_files(
     ([60.0], [''])
     """
     settings = Settings(order, symmetry_order, prefer, direction, pixel_size, unit)
-    min_area = check_min_area(min_area)
     if labels and masks is not None:
         raise ValueError("choose one of labels and masks")
+    if segment is not None and (labels or masks is not None):
+        raise ValueError(f"choose one of {'labels' if labels else 'masks'} and segment (a recipe)")
+    finder = Finder(check_segment(segment), check_min_area(min_area), bool(largest))
+    channels = check_channels(channel, measure_channels)
+    if labels and channels:
+        raise ValueError("labels have no channels to measure; give them as masks of the pictures")
     if executor is not None and workers is not None:
         raise ValueError("choose one of executor and workers")
     if executor is not None and not isinstance(executor, Executor):
@@ -104,55 +140,108 @@ def measure_files(
             "for Dask, pass client.get_executor(pure=False)"
         )
     workers = get_num_threads() if workers is None else check_integer(workers, "workers", 1)
+    run = partial(run_here, workers=workers) if executor is None else partial(run_on, executor)
     path = check_output(output, resume, overwrite)
     inputs = find_inputs(paths, masks, landmarks)
-    if path is not None and path.exists() and not any(item.exists for item in inputs):
-        problem = inputs[0].problem or f"{inputs[0].name} does not exist"
-        raise FileNotFoundError(f"{problem}, so {output} was left as it is")
+    read = [item.folder / name for item in inputs for name in (item.file, item.mask) if name]
+    read += filter(None, map(_file_behind, (landmarks, segment)))
 
-    choices = {"masks": masks is not None, "labels": bool(labels), "min_area": min_area}
-    choices |= {"largest": bool(largest), "landmarks": landmarks is not None}
+    choices: dict[str, object] = {"masks": masks is not None, "labels": bool(labels)}
+    choices |= {"min_area": finder.min_area, "largest": finder.largest}
+    choices["landmarks"] = landmarks is not None
+    choices["segment"] = segment is not None and ("function" if finder.is_function else "recipe")
     given = settings.given() | {name: value for name, value in choices.items() if value}
-    described = " ".join(f"{name}={value}" for name, value in given.items())
-    ledger = Ledger(
-        inputs, file_columns(settings.order, not labels), settings.order, described, path
-    )
-    if resume:
-        ledger.resume()
-    jobs = [Job(source, settings, bool(labels), min_area, bool(largest)) for source in inputs]
-    try:
-        with _reporting(progress) as report:
-            _measure_all(jobs, ledger, executor, workers, report)
-    finally:
-        ledger.save()
-    return ledger.table()
+    with nullcontext() if path is None else locked(path):
+        if path is not None:
+            check_replaceable(path, read, resume or overwrite)
+            if path.exists() and not any(item.exists for item in inputs):
+                problem = inputs[0].problem or f"{inputs[0].name} does not exist"
+                raise FileNotFoundError(f"{problem}, so {output} was left as it is")
+        method = Method(
+            settings,
+            finder,
+            bool(labels),
+            channels,
+            options=printable(encode_options(given | (channels.given() if channels else {}))),
+            recipe_file=printable(_file_behind(segment) or ""),
+            segment_digest=segment_digest(finder.segment),
+            overlays=None if overlays is None else check_overlays(overlays, read),
+        )
+        writer = TableWriter(inputs, method, path)
+        if resume:
+            writer.resume()
+        try:
+            with _reporting(progress) as report:
+                _measure_all([Job(source, method) for source in inputs], writer, run, report)
+        finally:
+            writer.close()
+        writer.check_complete()
+        table = writer.table()
+    if method.overlays is not None:
+        _draw_missing(table, inputs, method, method.overlays, run)
+    return table
 
 
-def _measure_all(
-    jobs: list[Job], ledger: Ledger, executor: Executor | None, workers: int, report: Progress
-) -> None:
-    """First pages first, which tell how many more there are; then the rest of each stack."""
+def _file_behind(option: object) -> Path | None:
+    return as_path(option) if isinstance(option, str | os.PathLike) else None
+
+
+def _measure_all(jobs: list[Job], writer: TableWriter, run: Runner, report: Progress) -> None:
+    """First pages first, which tell how many more there are; then the rest of each stack.
+
+    Files that saving waits for go before all others.
+    """
+    urgent = [job for job in jobs if writer.is_urgent(identity(job.source.file))]
     done = 0
-    for _ in range(2):
-        due = [piece for job in jobs for piece in _remaining(job, ledger)]
-        total = done + sum(len(job.pages) for job in due)
+    for group in [urgent, urgent, jobs, jobs] if urgent else [jobs, jobs]:
+        due = [piece for job in group for piece in _remaining(job, writer)]
+        total = done + sum(len(job.views) for job in due)
         report(done, total)
-        with closing(run_here(due, workers) if executor is None else run_on(executor, due)) as ends:
+        with closing(run(due)) as ends:
             for blocks in ends:
-                ledger.add(blocks)
+                writer.add(blocks)
                 done += len(blocks)
                 report(done, total)
 
 
-def _remaining(job: Job, ledger: Ledger) -> list[Job]:
+def _remaining(job: Job, writer: TableWriter) -> list[Job]:
     file = identity(job.source.file)
-    count = ledger.page_counts.get(file)
-    pages = [page for page in range(count or 1) if (file, page) not in ledger.finished]
-    step = max(1, math.ceil(len(pages) / _JOBS_PER_STACK))
+    count, fingerprint = writer.files.get(file, (None, None))
+    views = [view for view in range(count or 1) if (file, view) not in writer.finished]
+    return _pieces(replace(job, view_count=count, fingerprint=fingerprint), views)
+
+
+def _pieces(job: Job, views: list[int]) -> list[Job]:
+    step = max(1, math.ceil(len(views) / _JOBS_PER_STACK))
+    pieces = (tuple(views[start : start + step]) for start in range(0, len(views), step))
     return [
-        replace(job, pages=tuple(pages[start : start + step]), page_count=count)
-        for start in range(0, len(pages), step)
+        replace(job, views=piece, shown={v: job.shown[v] for v in piece if v in job.shown})
+        for piece in pieces
     ]
+
+
+def _draw_missing(
+    table: "pd.DataFrame", inputs: list[Input], method: Method, folder: Path, run: Runner
+) -> None:
+    """Draw the overlays that are absent, or that do not show the rows as they are now."""
+    saved = SavedRows(table[~has_failed(table)])
+    jobs = []
+    for source in inputs:
+        file, shown = identity(source.file), {}
+        is_there = source.exists and (source.mask is None or is_file(source.folder / source.mask))
+        for view in saved.views.get(file, ()) if is_there else ():
+            rows = saved.rows((file, view)) or {}
+            page, page_count = int(rows["page"][0]), int(rows["pages"][0])
+            if not shows(overlay_path(folder, source.folder / source.file, page, page_count), rows):
+                shown[view] = rows
+        jobs += _pieces(Job(source, method, fingerprint=Fingerprint(), shown=shown), list(shown))
+    with closing(run(jobs)) as ends:
+        failed = [block for blocks in ends for block in blocks if block["error"][0]]
+    if failed:
+        raise OSError(
+            f"the measuring is done, but {len(failed)} overlays are missing; "
+            f"{failed[0]['file'][0]}: {failed[0]['error'][0]}"
+        )
 
 
 @contextmanager

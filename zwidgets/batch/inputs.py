@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmarks_by_file
+from zwidgets.batch.overlay_files import is_overlay
+from zwidgets.batch.paths import PathLike, identity, is_file, printable
 from zwidgets.batch.spreadsheet import comparable
 from zwidgets.io import READ_SUFFIXES
 from zwidgets.io.atomic import as_path
 
-PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
@@ -33,24 +34,16 @@ class Input:
 
     @property
     def exists(self) -> bool:
-        return os.path.isfile(self.folder / self.file)  # noqa: PTH113 (Path raises for a long name)
-
-
-def printable(text: object) -> str:
-    """A file's name need not be valid Unicode, but a table must be."""
-    return str(text).encode(errors="backslashreplace").decode()
-
-
-def identity(path: PathLike) -> str:
-    """The same for two spellings of one path. Links are not followed, so they count apart."""
-    return comparable(printable(os.path.abspath(path)))  # noqa: PTH100
+        return is_file(self.folder / self.file)
 
 
 def find_inputs(paths: Paths, masks: Paths | None, landmarks: Landmarks | None) -> list[Input]:
     """Each file once, in the order given, with folders and patterns sorted as people count."""
     folder = Path.cwd()
     found: dict[str, Input] = {}
-    for path in _listed(paths, "paths"):
+    listed = _listed(paths, "paths")
+    # A shell turns *.png into names, and those include the overlays of an earlier run.
+    for path in [path for path in listed if not is_overlay(path)] or listed:
         files = _expand(path)
         hint = "; a pattern with ** reaches into subfolders" if path.is_dir() else ""
         problem = "" if files else f"no picture files match {path}{hint}"
@@ -88,7 +81,7 @@ def _expand(path: Path) -> list[Path]:
     # Unlike Path.glob, this takes absolute patterns and leaves hidden files out.
     files = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
     pictures = (f for f in files if f.suffix.lower() in READ_SUFFIXES and not f.is_dir())
-    return sorted(pictures, key=_counting_order)
+    return sorted((f for f in pictures if not is_overlay(f)), key=_counting_order)
 
 
 def _counting_order(path: Path) -> list[str | int]:

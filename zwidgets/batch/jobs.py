@@ -1,38 +1,62 @@
 """The work on some pages of one file. It runs in any thread, process or machine."""
 
 import math
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from zwidgets.batch.columns import Block
-from zwidgets.batch.inputs import Input, printable
-from zwidgets.batch.regions import measure
-from zwidgets.batch.segmentation import find_objects, keep
+from zwidgets.batch.channel_choice import Channels, Plane, column_prefix
+from zwidgets.batch.columns import TABLE_VERSION, Block
+from zwidgets.batch.finding import Finder, mask_page
+from zwidgets.batch.fingerprints import Fingerprint, fingerprint
+from zwidgets.batch.inputs import Input
+from zwidgets.batch.overlay_files import overlay_path, write_overlay
+from zwidgets.batch.overlays import draw_overlay
+from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
+from zwidgets.batch.paths import printable, working_folder
+from zwidgets.batch.regions import intensity_columns, measure
 from zwidgets.batch.settings import Settings
 from zwidgets.io import ImageFile, open_image
-from zwidgets.kernels.jit import as_input
-from zwidgets.objects.regions import find_regions
+from zwidgets.objects.regions import Regions
+
+
+@dataclass(frozen=True)
+class Method:
+    """What all files of a run share. `options` is the text of the column `settings`."""
+
+    settings: Settings
+    finder: Finder
+    labels: bool
+    channels: Channels | None
+    options: str
+    recipe_file: str
+    segment_digest: str
+    overlays: Path | None
 
 
 @dataclass(frozen=True)
 class Job:
-    """`pages` are those to measure, and `page_count` is None until the file has been opened."""
+    """`views` are the pages to measure, or with channels the fields of view.
+
+    `view_count` and `fingerprint` are None until the file has been opened. A view that has rows
+    in `shown` is not measured, and only gets its overlay.
+    """
 
     source: Input
-    settings: Settings
-    labels: bool
-    min_area: int | None
-    largest: bool
-    pages: tuple[int, ...] = (0,)
-    page_count: int | None = None
+    method: Method
+    views: tuple[int, ...] = (0,)
+    view_count: int | None = None
+    fingerprint: Fingerprint | None = None
+    shown: dict[int, Block] = field(default_factory=dict)
 
 
 def measure_pages(job: Job) -> list[Block]:
-    """A block for each page. One that failed has a single row, with no measurements."""
-    source = job.source
+    """A block for each view. One that failed has a single row, with no measurements."""
+    source, method = job.source, job.method
     if source.problem:
         return failures(job, source.problem)
     with ExitStack() as stack:
@@ -46,17 +70,23 @@ def measure_pages(job: Job) -> list[Block]:
             return stack.enter_context(open_image(place, name=str(path)))
 
         try:
+            # Before the files are read, so that a change meanwhile is noticed by the next run.
+            known = job.fingerprint or fingerprint(source, method.segment_digest)
+            job = replace(job, fingerprint=known)
             file = opened(source.file)
-            masks = file if job.labels else opened(source.mask) if source.mask else None
-            if masks is not None and len(masks) not in (1, len(file)):
-                raise ValueError(f"{masks.name} has {len(masks)} pages for {len(file)} pictures")
+            masks = file if method.labels else opened(source.mask) if source.mask else None
+            if masks is not None:
+                mask_page(masks, file, 0, 0 if method.channels else None)
+            fields = file.fields() if method.channels else None
         except (ValueError, OSError) as error:
             return failures(job, describe(error))
-        return [_page(job, file, masks, page) for page in job.pages]
+        job = replace(job, view_count=len(file if fields is None else fields))
+        return [_View(job, file, masks, fields, view).block() for view in job.views]
 
 
 def failures(job: Job, reason: str) -> list[Block]:
-    return [_source(job, page, job.page_count, 1, reason) for page in job.pages]
+    page_count = None if job.method.channels else job.view_count
+    return [_source(job, view, Plane(view), page_count, 1, reason) for view in job.views]
 
 
 def describe(error: BaseException) -> str:
@@ -65,37 +95,109 @@ def describe(error: BaseException) -> str:
     return " ".join((str(error) if is_ours else f"{type(error).__name__}: {error}").split())
 
 
-def _page(job: Job, file: ImageFile, masks: ImageFile | None, page: int) -> Block:
-    try:
-        block = _measure(job, file, masks, page)
-    except Exception as error:  # whatever went wrong, the other pages go on
-        return _source(job, page, len(file), 1, describe(error))
-    return block | _source(job, page, len(file), len(block["label"]), "")
+class _View:
+    """One page, or the channels of one field of view."""
+
+    def __init__(
+        self,
+        job: Job,
+        file: ImageFile,
+        masks: ImageFile | None,
+        fields: list[tuple[int, ...]] | None,
+        view: int,
+    ) -> None:
+        self.job, self.method, self.file, self.masks, self.view = job, job.method, file, masks, view
+        self.pages = (view,) if fields is None else fields[view]
+        self.plane = Plane(self.pages[0])
+
+    def block(self) -> Block:
+        try:
+            return self._block()
+        except Exception as error:  # whatever went wrong, the other pages go on
+            return self._source(1, describe(error))
+
+    def _block(self) -> Block:
+        measured: list[Plane] = []
+        if channels := self.method.channels:
+            self.plane, measured = channels.choose(self.file, self.pages, self.masks is not None)
+        regions = self._regions()
+        backdrop = self.plane.samples(self.file) if self.method.overlays else None
+        if self.view in self.job.shown:
+            self._draw(backdrop, regions, self.job.shown[self.view])
+            return self._source(1, "")
+        if len(regions):
+            block = self._measure(regions, measured) | self._source(len(regions), "")
+        else:
+            is_automatic = self.masks is None and self.method.finder.segment is None
+            hint = "; the background must show along most of the border, or else give masks"
+            block = self._source(1, "no object found" + hint * is_automatic)
+        # The rows matter more. The run ends by drawing what is missing, and reports a failure then.
+        with suppress(OSError, ValueError):
+            self._draw(backdrop, regions, block)
+        return block
+
+    def _regions(self) -> Regions:
+        if self.masks is None:
+            return self.method.finder.in_picture(self.file, self.plane)
+        field = self.view if self.method.channels else None
+        page = mask_page(self.masks, self.file, self.plane.page, field)
+        return self.method.finder.in_mask(self.masks, page)
+
+    def _measure(self, regions: Regions, measured: list[Plane]) -> Block:
+        marks, settings = self.job.source.marks, self.method.settings
+        if marks is not None:
+            marks = [mark for mark in marks if math.isnan(mark.page) or mark.page in self.pages]
+        scale = self.file.pixel_size(self.plane.page)
+        picture = None if self.method.labels else self._grey(self.plane, regions)
+        block = measure(regions, picture, settings, marks, scale=scale)
+        del picture
+        for plane in measured:
+            if plane == self.plane:
+                columns = {name: block[name] for name in ("mean_intensity", "intensity")}
+            else:
+                columns = intensity_columns(regions, self._grey(plane, regions), settings, scale)
+            block |= {column_prefix(plane) + name: values for name, values in columns.items()}
+        return block | {"measured_degrees": block["axis_degrees"].copy()}
+
+    def _grey(self, plane: Plane, regions: Regions) -> NDArray[Any]:
+        picture = plane.grey(self.file)
+        if picture.shape != regions.shape:
+            name = f"page {self.plane.page}" if self.masks is None else self.masks.name
+            raise ValueError(f"{name} has shape {regions.shape}, the picture {picture.shape}")
+        return picture
+
+    def _draw(self, backdrop: NDArray[Any] | None, regions: Regions, rows: Block) -> None:
+        if backdrop is None or self.method.overlays is None:
+            return
+        is_object = rows["error"] == ""
+        drawn = {name: values[is_object] for name, values in rows.items()}
+        if self.view in self.job.shown:  # a row of version 1 had a slightly different outline
+            spots = spots_of_regions(regions)
+            found = lookalikes(spots_of_rows(drawn), spots)
+            for axis, name in enumerate(("center_row", "center_column", "pixels")):
+                drawn[name][found >= 0] = spots[found[found >= 0], axis]
+        picture = self.job.source.folder / self.job.source.file
+        path = overlay_path(self.method.overlays, picture, self.plane.page, len(self.file))
+        write_overlay(path, draw_overlay(backdrop, regions, drawn), rows)
+
+    def _source(self, rows: int, error: str) -> Block:
+        return _source(self.job, self.view, self.plane, len(self.file), rows, error)
 
 
-def _measure(job: Job, file: ImageFile, masks: ImageFile | None, page: int) -> Block:
-    picture = None if job.labels else as_input(file.image(page))
-    if masks is None:
-        assert picture is not None
-        regions = find_objects(picture, job.min_area, job.largest)
-    else:
-        labels = masks.labels(page if len(masks) > 1 else 0)
-        if picture is not None and labels.shape != picture.shape:
-            raise ValueError(f"{masks.name} has shape {labels.shape}, the picture {picture.shape}")
-        regions = keep(find_regions(labels), job.min_area, job.largest)
-    if not len(regions):
-        hint = "; the background must show along most of the border, or else give masks"
-        raise ValueError("no object found" + hint * (masks is None))
-    marks = job.source.marks
-    if marks is not None:
-        marks = [mark for mark in marks if math.isnan(mark.page) or mark.page == page]
-    return measure(regions, picture, job.settings, marks)
-
-
-def _source(job: Job, page: int, page_count: int | None, rows: int, error: str) -> Block:
-    mask = job.source.file if job.labels else job.source.mask
-    texts = {"file": job.source.name, "mask": printable(mask or ""), "error": printable(error)}
-    numbers = {"page": page, "pages": page_count or math.nan}
+def _source(
+    job: Job, view: int, plane: Plane, page_count: int | None, rows: int, error: str
+) -> Block:
+    """The columns that say where the rows come from."""
+    source, method = job.source, job.method
+    mask = printable((source.file if method.labels else source.mask) or "")
+    texts = {"file": source.name, "mask": mask, "recipe_file": method.recipe_file}
+    texts["working_folder"] = working_folder(source.folder, *texts.values())
+    texts |= {"error": printable(error), "settings": method.options}
+    texts["fingerprint"] = str(job.fingerprint or "")
+    numbers = {"page": plane.page, "pages": page_count or math.nan, "table_version": TABLE_VERSION}
+    if method.channels:
+        texts["objects_channel"] = printable(plane.name)
+        numbers |= {"field_of_view": view, "fields_of_view": job.view_count or math.nan}
     return {name: np.full(rows, text, object) for name, text in texts.items()} | {
         name: np.full(rows, number, float) for name, number in numbers.items()
     }

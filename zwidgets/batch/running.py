@@ -44,10 +44,12 @@ def run_here(jobs: list[Job], workers: int) -> Results:
 
     Forked processes start at once with the kernels loaded, and share no interpreter lock. Forking
     is safe only on Linux and with no other thread at work; elsewhere, as in Jupyter, threads run.
+    So they do for a user's function, which may hold a GPU or threads, and need not pickle.
     """
     others = [thread for thread in threading.enumerate() if not thread.name.startswith(POOL_NAME)]
     is_daemon = multiprocessing.current_process().daemon  # which may have no children
     can_fork = sys.platform == "linux" and others == [threading.current_thread()] and not is_daemon
+    can_fork &= not any(job.method.finder.is_function for job in jobs[:1])
     in_place = len(jobs) if workers == 1 or len(jobs) < 3 else 1  # the first loads the kernels
     yield from map(measure_pages, jobs[:in_place])
     workers = min(workers, len(jobs) - in_place)

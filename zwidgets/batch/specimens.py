@@ -1,27 +1,45 @@
 """From a row of a table back to the picture and the object that it measured."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.batch.segmentation import segment_objects
+from zwidgets.batch.channel_choice import COLORS, Plane
+from zwidgets.batch.columns import ALL_DROPPED
+from zwidgets.batch.finding import Finder, mask_page
+from zwidgets.batch.fingerprints import Fingerprint, segment_digest
+from zwidgets.batch.option_text import parse_options
+from zwidgets.batch.pairing import spots_of_regions, successors
+from zwidgets.batch.paths import PathLike, is_file, locate
+from zwidgets.batch.segmentation import Segment, check_segment
 from zwidgets.checks import Floats
-from zwidgets.io import open_image, read_image
-from zwidgets.objects.regions import Regions, check_labels, find_regions
+from zwidgets.io import ImageFile, open_image
+from zwidgets.objects.regions import Regions
 
 Row = Mapping[str, Any] | Any  # a row of a table: a Series will do
 
+_MOST_GROWTH = 2  # how many times larger or smaller version 1 may have found the same object
+
 
 def region_of(row: Row, regions: Regions) -> Regions:
-    """The one object that a row measured, known by its size and centre."""
-    center = row["center_row"], row["center_column"]
-    distances = np.abs(regions.centroids() - center).max(axis=1)
-    matches = np.flatnonzero((regions.areas() == row["pixels"]) & (distances < 0.51))
+    """The one object that a row measured, known by its size and centre.
+
+    Version 1 of the table had another segmenter, so for its rows a similar object will do.
+    """
+    spot = np.array([row["center_row"], row["center_column"], row["pixels"]], float)
+    spots = spots_of_regions(regions)
+    distances = np.abs(spots[:, :2] - spot[:2]).max(axis=1)
+    matches = np.flatnonzero((spots[:, 2] == spot[2]) & (distances < 0.51))
+    if not len(matches) and _is_version_1(row) and not _text(row, "mask"):
+        similar = np.flatnonzero(np.abs(np.log(spots[:, 2] / spot[2])) <= np.log(_MOST_GROWTH))
+        found = successors(spot[None], spots[similar])
+        matches = similar[found[found >= 0]]
     if not len(matches):
         raise ValueError(
-            f"no object of {row['pixels']} pixels lies at row {center[0]:g}, column {center[1]:g}; "
+            f"no object of {row['pixels']} pixels lies at row {spot[0]:g}, column {spot[1]:g}; "
             "pass the labels or files that the table was measured from"
         )
     index = matches[np.lexsort((distances[matches], regions.labels[matches] != row["label"]))[0]]
@@ -29,25 +47,100 @@ def region_of(row: Row, regions: Regions) -> Regions:
 
 
 def check_measured(row: Row) -> None:
-    if getattr(row, "ndim", 1) != 1:
-        raise TypeError("row must be one row of a table, such as table.iloc[0]")
-    if isinstance(error := row.get("error"), str) and error:
+    _check_row(row)
+    if error := _text(row, "error"):
         raise ValueError(f"the row holds no measurements: {error}")
 
 
-def read_specimen(row: Row) -> tuple[Floats, NDArray[np.int32]]:
+def read_specimen(
+    row: Row, *, segment: Segment | PathLike | None = None
+) -> tuple[Floats, NDArray[np.int32]]:
     """Read the page behind a row of `measure_files` again, and find its objects as then.
+
+    Parameters
+    ----------
+    row
+        From `measure_files` or `read_table`.
+    segment
+        What the run had as `segment`, unless that was a recipe's file, which the row names.
 
     Returns
     -------
     picture, labels
-        The grey picture, and labels that `with_axis` and `with_runner_up` take for any row of
-        that page. They may hold specks that the table left out, and be numbered otherwise.
+        The grey picture or channel, and labels that `with_axis` and `with_runner_up` take for any
+        row of that page. They may hold objects that the table left out, and be numbered otherwise.
     """
-    check_measured(row)
-    picture = read_image(row["file"], page=int(row["page"]))
-    if not row["mask"]:
-        return picture, segment_objects(picture, min_area=1)
-    with open_image(row["mask"]) as masks:
-        labels = masks.labels(int(row["page"]) if len(masks) > 1 else 0)
-    return picture, find_regions(check_labels(labels)).painted()
+    _check_row(row)
+    if _text(row, "error") != ALL_DROPPED:
+        check_measured(row)
+    with open_image(_path(row, "file")) as file:
+        plane = _plane(row, file)
+        if not _text(row, "mask"):
+            regions = _finder(row, segment).in_picture(file, plane)
+        else:
+            field = int(row["field_of_view"]) if "field_of_view" in row else None
+            with open_image(_path(row, "mask")) as masks:
+                regions = Finder().in_mask(masks, mask_page(masks, file, plane.page, field))
+        return np.require(plane.grey(file), requirements="W"), regions.painted()
+
+
+def read_picture(row: Row) -> Floats:
+    """The page behind a row of `measure_files`, for display. A row that failed will do.
+
+    Returns
+    -------
+    ndarray
+        As from `read_image`: (rows, columns, 3) if the page has colour, else (rows, columns).
+    """
+    _check_row(row)
+    with open_image(_path(row, "file")) as file:
+        page = int(row["page"])
+        return file.image(page, color=file.is_color(page))
+
+
+def _check_row(row: Row) -> None:
+    if getattr(row, "ndim", 1) != 1:
+        raise TypeError("row must be one row of a table, such as table.iloc[0]")
+
+
+def _text(row: Row, name: str) -> str:
+    """pandas reads an empty cell as NaN."""
+    return value if isinstance(value := row.get(name), str) else ""
+
+
+def _is_version_1(row: Row) -> bool:
+    return "settings" in row and row.get("table_version", 1) == 1
+
+
+def _path(row: Row, column: str) -> Path:
+    if column not in row:
+        raise ValueError(f"the row names no {column}; it must come from measure_files")
+    return locate(row[column], _text(row, "working_folder"))
+
+
+def _plane(row: Row, file: ImageFile) -> Plane:
+    page, name = int(row["page"]), _text(row, "objects_channel")
+    return Plane(page, COLORS.index(name) if name in COLORS and file.is_color(page) else None)
+
+
+def _finder(row: Row, segment: Segment | PathLike | None) -> Finder:
+    options = parse_options(_text(row, "settings"))
+    if segment is not None:
+        chosen = check_segment(segment)
+    elif _text(row, "recipe_file") and is_file(path := _path(row, "recipe_file")):
+        chosen = check_segment(path)
+        if Fingerprint.parse(row.get("fingerprint")).segment not in ("", segment_digest(chosen)):
+            raise ValueError(
+                f"{row['recipe_file']} has changed since {row['file']} was measured; resume the "
+                "run, or pass the earlier recipe as segment="
+            )
+    elif "segment" in options:
+        name = _text(row, "recipe_file")
+        kind = f"{name}, which is missing" if name else f"a {options['segment']} that has no file"
+        raise ValueError(f"{row['file']} was measured with {kind}; pass it as segment=")
+    else:
+        chosen = None
+    if _is_version_1(row):
+        return Finder(chosen, min_area=1)
+    min_area = int(options["min_area"]) if "min_area" in options else None
+    return Finder(chosen, min_area, "largest" in options)

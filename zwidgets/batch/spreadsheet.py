@@ -18,7 +18,7 @@ TableSource = str | os.PathLike[str] | bytes | bytearray | memoryview
 # A spreadsheet that splits at semicolons or tabs starts a cell after those too.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*[=+\-@'])")
 _GUARD = re.compile(r"(?:^|(?<=[;\t\r\n]))'(?=[ \"]*[=+\-@'])|^'(?=[\d\s.,:/eE%+-]+$)")
-_NUMERIC = re.compile(r"[\d\s.,:/eE%+-]+")
+_NUMERIC = re.compile(r"(?![./]+$)[\d\s.,:/eE%+-]+")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _BLANKS = frozenset(("", "na", "n/a", "#n/a", "nan", "null"))
 _HEADER_ROWS = 20  # how far down titles and notes may push the header

@@ -1,26 +1,40 @@
 """Tables of measurements as CSV files that are safe to open in a spreadsheet."""
 
 import os
-import re
 from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zwidgets.batch.columns import INTEGERS, MEASURES, TEXTS, with_types
-from zwidgets.batch.spreadsheet import TableSource, as_cell, read_sheet
+from zwidgets.batch.columns import (
+    CORRECTED,
+    INTEGERS,
+    MEASURES,
+    SOURCES,
+    TABLE_VERSION,
+    TEXTS,
+    is_number,
+    is_ours,
+    with_types,
+)
+from zwidgets.batch.paths import relative
+from zwidgets.batch.spreadsheet import Sheet, TableSource, as_cell, read_sheet
 from zwidgets.io.atomic import as_path, atomic_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOMENT = re.compile(r"(shape|intensity)_(magnitude|phase)_\d+_\d+")
-_OPTIONAL = ("direction_degrees", "runner_up", "intensity", "mean_intensity")  # may be blank
+# Columns whose names start so may be blank.
+_OPTIONAL = (
+    *("direction_degrees", "measured_degrees", "runner_up"),
+    *("intensity", "mean_intensity", "channel_"),
+)
 
 
 def encode_table(table: "pd.DataFrame") -> bytes:
-    """The bytes that `write_table` would write.
+    """The bytes that `write_table` would write, except that `working_folder` stays absolute.
 
     Examples
     --------
@@ -42,7 +56,19 @@ def write_table(
     if not overwrite and as_path(path).exists():
         raise FileExistsError(f"{path} exists; pass overwrite=True to replace it")
     with atomic_output(path) as temporary:
-        temporary.write_bytes(encode_table(table))
+        temporary.write_bytes(encode_table(portable(table, temporary.parent)))
+
+
+def portable(table: "pd.DataFrame", home: Path) -> "pd.DataFrame":
+    """With `working_folder` as seen from the table's own folder, so that both can be moved."""
+    if "working_folder" not in table:
+        return table
+    folders = table["working_folder"].fillna("").astype(str)
+    names = {
+        name: Path(relative(name, home)).as_posix() if Path(name).is_absolute() else name
+        for name in set(folders)
+    }
+    return table.assign(working_folder=folders.map(names))
 
 
 def csv_lines(table: "pd.DataFrame") -> list[str]:
@@ -77,7 +103,7 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     """Read a table of measurements, also after a spreadsheet has saved it as CSV UTF-8.
 
     Columns that were added are kept, as text. What cannot be read with certainty is refused
-    with its line and the cause.
+    with its line and the cause, and so is a table of a newer `table_version`.
 
     Examples
     --------
@@ -87,9 +113,8 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    sheet = read_sheet(path_or_bytes, [name for name in MEASURES if name != "pixel_aspect"])
-    known = {*MEASURES, *INTEGERS, "mean_intensity"} - {*TEXTS, "doubtful"}
-    numbers = sheet.numbers([c for c in sheet.columns if c in known or _MOMENT.fullmatch(c)])
+    sheet = _read_sheet(path_or_bytes)
+    numbers = sheet.numbers(list(filter(is_number, sheet.columns)))
     texts = {name: sheet.texts(name) for name in sheet.columns if name not in numbers}
     measured = np.array([not error for error in texts.get("error", [""] * len(sheet.lines))], bool)
     for name, values in numbers.items():
@@ -99,9 +124,47 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
         if wrong.any():
             raise sheet.refuse(int(wrong.argmax()), name, "the row is damaged, so delete it")
     columns: dict[str, Any] = {**numbers, **texts}
-    ours = {*numbers, *TEXTS, "doubtful"}
-    names = {c: c if c in ours else sheet.headings.get(c, c) for c in sheet.columns}
-    table = pd.DataFrame({name: columns[c] for c, name in names.items()})
-    if "pixel_aspect" not in table:
-        table.insert(list(table).index("pixel_size") + 1, "pixel_aspect", 1.0)
-    return with_types(table)
+    if "working_folder" in texts and isinstance(path_or_bytes, str | os.PathLike):
+        home = as_path(path_or_bytes).resolve().parent
+        places = {name: name and os.path.normpath(home / name) for name in texts["working_folder"]}
+        columns["working_folder"] = [places[name] for name in texts["working_folder"]]
+    names = {c: c if is_ours(c) else sheet.headings.get(c, c) for c in sheet.columns}
+    return with_types(_upgraded(pd.DataFrame({name: columns[c] for c, name in names.items()})))
+
+
+def _read_sheet(source: TableSource) -> Sheet:
+    """A newer table may have other columns, so its version is looked at before they are missed."""
+    try:
+        sheet = read_sheet(source, [name for name in MEASURES if name != "pixel_aspect"])
+    except ValueError as problem:
+        try:
+            sheet = read_sheet(source, ["table_version"])
+        except ValueError:
+            raise problem from None
+        _check_version(sheet)
+        raise
+    if "table_version" in sheet.columns:
+        _check_version(sheet)
+    return sheet
+
+
+def _check_version(sheet: Sheet) -> None:
+    if (newer := sheet.numbers(["table_version"])["table_version"] > TABLE_VERSION).any():
+        problem = f"this zwidgets reads tables up to version {TABLE_VERSION}, so upgrade it"
+        raise sheet.refuse(int(newer.argmax()), "table_version", problem)
+
+
+def _upgraded(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With the columns that version 1 lacks. Its measurements stay as they are."""
+    if "pixel_aspect" in table:
+        return table
+    names = list(table)
+    names.insert(names.index("pixel_size") + 1, "pixel_aspect")
+    added: dict[str, Any] = {"pixel_aspect": 1.0}
+    if "settings" in table and "table_version" not in table:
+        added |= {name: "" for name in SOURCES if name in TEXTS and name not in table}
+        is_corrected = table["axis_source"].isin(CORRECTED)
+        added |= {"measured_degrees": table["axis_degrees"].mask(is_corrected), "table_version": 1}
+        after = names.index("settings") + 1
+        names[after:after] = [name for name in SOURCES if name in added and name not in table]
+    return table.assign(**added)[names]

@@ -31,6 +31,21 @@ def measure(
     labels: Annotated[
         bool, Option("--labels", help="The files are themselves masks or label images.")
     ] = False,
+    recipe: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Find objects as taught by strokes, in Review or with teach."),
+    ] = None,
+    channel: Annotated[
+        str | None,
+        Option(
+            help="Find objects in this channel, and measure every channel on them: a stored name, "
+            "a number from 0, or red, green or blue. [default: each page is a picture]"
+        ),
+    ] = None,
+    measure_channels: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The channels to measure on those objects or masks, or 'all'."),
+    ] = None,
     min_area: Annotated[int | None, Option(help="Leave out objects of fewer pixels.")] = None,
     largest: Annotated[bool, Option("--largest", help="Keep one object per picture.")] = False,
     order: Annotated[int, Option(help="The highest order of the Zernike columns.")] = 9,
@@ -45,9 +60,17 @@ def measure(
     landmarks: Annotated[
         Path | None, Option(help="A CSV table of axes: file, base_x, base_y, tip_x, tip_y.")
     ] = None,
-    pixel_size: Annotated[float | None, Option(help="The side of a pixel.")] = None,
+    pixel_size: Annotated[
+        float | None, Option(help="The side of a pixel. [default: the file's, if it is calibrated]")
+    ] = None,
     unit: Annotated[str | None, Option(help="The unit of the pixel size, such as mm.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Add what the table lacks.")] = False,
+    overlays: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Draw each picture there with its outlines and axes."),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Measure what the table lacks, and what has changed.")
+    ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing table.")] = False,
     workers: Annotated[int | None, Option(help="Files at once. [default: one per core]")] = None,
     scheduler: Annotated[
@@ -61,6 +84,7 @@ def measure(
     interruption.
     """
     from zwidgets.batch import measure_files
+    from zwidgets.batch.columns import TABLE_VERSION, has_failed
     from zwidgets.io.atomic import as_path
 
     if as_path(output).is_file() and not (resume or overwrite):
@@ -72,6 +96,11 @@ def measure(
                 paths,
                 masks=masks,
                 labels=labels,
+                segment=recipe,
+                channel=channel,
+                measure_channels=",".join(measure_channels).split(",")
+                if measure_channels
+                else None,
                 min_area=min_area,
                 largest=largest,
                 order=order,
@@ -82,6 +111,7 @@ def measure(
                 unit=unit,
                 symmetry_order=symmetry_order,
                 output=output,
+                overlays=overlays,
                 resume=resume,
                 overwrite=overwrite,
                 executor=executor,
@@ -94,11 +124,15 @@ def measure(
     finally:
         signal.signal(signal.SIGTERM, handler)
 
-    failed, measured = table[table["error"] != ""], table[table["error"] == ""]
+    failed, measured = table[has_failed(table)], table[table["error"] == ""]
     typer.echo(
         f"Wrote {output}. Files: {table['file'].nunique()}, objects: {len(measured)}, "
         f"doubtful: {measured['doubtful'].sum()}, failures: {len(failed)}."
     )
+    if earlier := (measured["table_version"] < TABLE_VERSION).sum():
+        typer.echo(
+            f"{earlier} rows are from an earlier zwidgets, whose values differ; see table_version."
+        )
     for file, error in failed[["file", "error"]].head(_SHOWN_ERRORS).to_numpy():
         typer.echo(error if file in error else f"{file}: {error}", err=True)
     if len(failed):

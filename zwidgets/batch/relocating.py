@@ -1,0 +1,141 @@
+"""The files that a table names, found from another working folder or after a move or a copy."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from zwidgets.batch.fingerprints import Fingerprint, file_digest
+from zwidgets.batch.inputs import Input
+from zwidgets.batch.paths import identity, is_file, locate, printable, relative, working_folder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _Entry(NamedTuple):
+    """A file as a table names it."""
+
+    folder: str
+    name: str
+
+
+def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.DataFrame":
+    """The table with its paths as seen from the working folder. `home` is the table's folder."""
+    here = Path.cwd()
+    pairs = zip(table["working_folder"].tolist(), table["file"].tolist(), strict=True)
+    entries = [_Entry(*pair) for pair in pairs]
+    contents: dict[_Entry, set[str]] = defaultdict(set)
+    for entry, text in set(zip(entries, table["fingerprint"].tolist(), strict=True)):
+        contents[entry] |= {Fingerprint.parse(text).picture} - {""}
+    folders = {entry: entry.folder or str(_likely_folder(entry, home)) for entry in entries}
+    places = {entry: Path(os.path.normpath(Path(folders[entry], entry.name))) for entry in folders}
+    measured = {entry for entry, error in zip(entries, table["error"], strict=True) if not error}
+    owners = _owners(places, contents, measured, inputs)
+
+    def respelt(name: str, place: Path) -> str:
+        if identity(name) == identity(place):
+            return name
+        return printable(relative(place, here))
+
+    names = {entry: respelt(entry.name, place) for entry, place in places.items()}
+    for entry, owner in owners.items():
+        names[entry] = entry.name if identity(entry.name) == identity(owner.file) else owner.name
+    changes = {"file": [names[entry] for entry in entries]}
+    for column in ("mask", "recipe_file"):
+        cells = list(zip(table[column].tolist(), map(folders.get, entries), strict=True))
+        spelt = {
+            (name, folder): name and respelt(name, here / locate(name, str(folder)))
+            for name, folder in set(cells)
+        }
+        changes[column] = [spelt[cell] for cell in cells]
+    changes["working_folder"] = [
+        working_folder(here, *paths) for paths in zip(*changes.values(), strict=True)
+    ]
+    return table.assign(**changes)
+
+
+def _likely_folder(entry: _Entry, home: Path) -> Path:
+    """Version 1 has no record of it."""
+    return home if not is_file(entry.name) and is_file(home / entry.name) else Path.cwd()
+
+
+def _owners(
+    places: dict[_Entry, Path],
+    contents: dict[_Entry, set[str]],
+    measured: set[_Entry],
+    inputs: list[Input],
+) -> dict[_Entry, Input]:
+    """The input that each entry stands for: by its place, or else by its content."""
+    free = {identity(item.file): item for item in inputs}
+    owners = {e: free[key] for e, place in places.items() if (key := identity(place)) in free}
+    for owner in owners.values():
+        free.pop(identity(owner.file), None)
+    by_folder: dict[Path, list[_Entry]] = defaultdict(list)
+    for entry, place in places.items():
+        if entry not in owners:
+            by_folder[place.parent].append(entry)
+    namesakes: dict[str, list[Input]] = defaultdict(list)
+    for key, item in free.items():
+        namesakes[Path(key).name].append(item)
+
+    def adopt(entry: _Entry, item: Input) -> None:
+        if free.pop(identity(item.file), None):
+            owners[entry] = item
+
+    for folder, entries in by_folder.items():
+        for entry, item in _copies(folder, entries, contents, namesakes, free).items():
+            adopt(entry, item)
+    lost = [e for e, place in places.items() if e not in owners and not is_file(place)]
+    if free and any(contents[entry] for entry in lost):
+        renamed = {file_digest(item.folder / item.file): item for item in free.values()}
+        for entry in lost:
+            for content in sorted(contents[entry] & renamed.keys())[:1]:
+                adopt(entry, renamed[content])
+    for entry in lost:
+        if entry not in owners and entry in measured:
+            _check_distinct(entry, bool(contents[entry]), free, namesakes)
+    return owners
+
+
+def _copies(
+    folder: Path,
+    entries: list[_Entry],
+    contents: dict[_Entry, set[str]],
+    namesakes: dict[str, list[Input]],
+    free: dict[str, Input],
+) -> dict[_Entry, Input]:
+    """The inputs in a copy of a folder: one where most of its pictures have name and content.
+
+    One picture that two folders share, such as a control, does not make them copies.
+    """
+    candidates: dict[Path, dict[_Entry, Input]] = defaultdict(dict)
+    for entry in entries:
+        for item in namesakes.get(Path(identity(entry.name)).name, ()):
+            if identity(item.file) in free:
+                candidates[(item.folder / item.file).parent][entry] = item
+    for other, pairs in candidates.items():
+        if other.resolve() == folder.resolve():
+            return pairs
+        same = sum(file_digest(i.folder / i.file) in contents[e] for e, i in pairs.items())
+        known = sum(bool(contents[entry]) for entry in entries)
+        if same and (2 * same > known or not folder.is_dir()):
+            return pairs
+    return {}
+
+
+def _check_distinct(
+    entry: _Entry, has_content: bool, free: dict[str, Input], namesakes: dict[str, list[Input]]
+) -> None:
+    """A new input may be a lost file in a new state, or another picture. Guessing could harm."""
+    if has_content:
+        doubles = [free[key]] if (key := identity(entry.name)) in free else []
+    else:
+        doubles = namesakes.get(Path(identity(entry.name)).name, [])
+    for item in doubles:
+        if identity(item.file) in free:
+            raise ValueError(
+                f"its {entry.name} is no longer in the folder where it was measured, and "
+                f"{item.name} may or may not be that picture; move it back and resume from that "
+                "folder, or use another table"
+            )

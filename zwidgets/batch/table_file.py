@@ -1,0 +1,57 @@
+"""The file that a run writes: whether it may, and keeping other runs out meanwhile."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from zwidgets.batch.fingerprints import digest
+from zwidgets.batch.paths import PathLike, inode
+from zwidgets.io import check_writable
+
+_PATIENCE = 2.0  # seconds: the workers of a killed run hold its lock until they notice
+
+
+def check_output(output: PathLike | None, resume: bool, overwrite: bool) -> Path | None:
+    if resume and overwrite:
+        raise ValueError("choose one of resume and overwrite")
+    if output is None:
+        if resume:
+            raise ValueError("resume needs output, the table to go on with")
+        return None
+    if Path(output).suffix.lower() != ".csv":
+        raise ValueError(f"cannot write {output}: tables are CSV, so end the name in .csv")
+    return check_writable(output)
+
+
+def check_replaceable(path: Path, inputs: Iterable[Path], is_allowed: bool) -> None:
+    """Call it with the lock held, since another run may be about to create the file."""
+    if (target := inode(path)) is None:
+        return
+    for source in inputs:
+        if inode(source) == target:
+            raise ValueError(f"cannot write {path.name}: it is the input {source}; name another")
+    if not is_allowed:
+        raise FileExistsError(
+            f"{path} exists; pass resume=True to add to it, or overwrite=True to replace it"
+        )
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """The lock is the operating system's, so it ends with the process, however that ends."""
+    from filelock import FileLock, Timeout
+
+    place = path.with_name(f".zwidgets-{digest(path.name.casefold())}.lock")
+    lock = FileLock(place)
+    try:
+        lock.acquire(_PATIENCE)
+    except Timeout:
+        raise BlockingIOError(
+            f"another run is writing {path}; wait for it to end, then resume"
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows keeps an open file
+            place.unlink()
+        lock.release()

@@ -1,0 +1,352 @@
+"""The rows of a run so far, kept on disk as a whole table at every moment."""
+
+import os
+import time
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from zwidgets.batch.carrying import WouldBeLostError, carry, check_nothing_lost, may_be_lost
+from zwidgets.batch.columns import (
+    Block,
+    file_columns,
+    has_failed,
+    is_ours,
+    join,
+    to_frame,
+    with_types,
+)
+from zwidgets.batch.fingerprints import Fingerprint, file_stamp
+from zwidgets.batch.inputs import Input
+from zwidgets.batch.jobs import Method
+from zwidgets.batch.paths import identity
+from zwidgets.batch.resuming import check_options, current_views, is_unverified, recognised
+from zwidgets.batch.saved_rows import Key, SavedRows, key_of, keys_of, view_columns
+from zwidgets.batch.specimens import read_specimen
+from zwidgets.batch.tables import csv_lines, encode_lines, portable, read_table, write_table
+from zwidgets.io import atomic_output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PAUSE = 1.0  # the least time between saves, in seconds
+_PAUSE_PER_WRITE = 20  # a growing table is rewritten more seldom, so the total stays linear
+_SHOWN_LOSSES = 5
+
+
+class _Part(NamedTuple):
+    table: "pd.DataFrame"
+    keys: list[Key]
+    lines: list[str]
+
+
+class _SavedMeanwhileError(Exception):
+    """Someone saved the file while its replacement was being written."""
+
+
+class _UnreadableError(Exception):
+    """Someone saved the file in a form that this run cannot add to."""
+
+
+class TableWriter:
+    """Collects blocks in any order, and gives rows in the order of `inputs` and their pages.
+
+    Whenever someone else has saved the file, it is read again and this run's rows are merged in.
+
+    Attributes
+    ----------
+    finished
+        The views that need no more work.
+    files
+        By identity, once known: the count of a file's views, and its fingerprint.
+    """
+
+    def __init__(self, inputs: list[Input], method: Method, path: Path | None) -> None:
+        self.finished: set[Key] = set()
+        self.files: dict[str, tuple[int, Fingerprint]] = {}
+        self._inputs, self._method, self._path = inputs, method, path
+        self._ranks = {identity(item.file): rank for rank, item in enumerate(inputs)}
+        self._required = file_columns(
+            method.settings.order, not method.labels, method.channels is not None
+        )
+        self._measured: list[Block] = []
+        self._stamp = None if path is None else file_stamp(path)
+        self._replaces_file = self._stamp is not None
+        self._at_risk: set[Key] = set()  # saving waits for these, so that a refusal changes nothing
+        self._has_written = self._has_succeeded = False
+        self._next_save = 0.0
+        self._start_from(None)
+
+    def resume(self) -> None:
+        """Take over the rows on disk, and find out which of them still hold."""
+        if self._path is None or not self._path.exists() or not self._path.stat().st_size:
+            return
+        saved = self._read(self._path)
+        try:
+            check_options(saved, self._inputs, self._method.options)
+            for source in self._inputs:
+                for key, rows in current_views(saved, source, self._method, self._path).items():
+                    self._finish(key, rows)
+        except ValueError as error:
+            raise ValueError(f"cannot resume {self._path.name}: {error}") from None
+        self._start_from(saved)
+        self._is_dirty = bool(saved.amendments)
+        due = {(file, view) for file in self._ranks for view in saved.views.get(file, ())}
+        due -= self.finished
+        self._at_risk = {key for key in due if may_be_lost(saved.rows(key) or {})}
+
+    def is_urgent(self, file: str) -> bool:
+        """Whether saving waits for a file."""
+        views = self._saved.views.get(file, ()) if self._saved and self._at_risk else ()
+        return any((file, view) in self._at_risk for view in views)
+
+    def add(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            self._measured.append(block)
+            self._finish(key_of(block), block)
+            self._merge(block)
+            self._has_succeeded |= "label" in block
+        if self._losses and not self._at_risk and not self._has_written:
+            raise self._refusal()
+        if time.monotonic() >= self._next_save and not self._at_risk:
+            try:
+                self._save()
+            except _UnreadableError:  # a spreadsheet may be halfway through saving it
+                self._next_save = time.monotonic() + _PAUSE
+
+    def close(self) -> None:
+        """Save what there is, also after an interruption."""
+        try:
+            self._save()
+        except _UnreadableError as error:
+            assert self._path is not None
+            names = (self._path.with_stem(f"{self._path.stem}-rescued-{n}") for n in count(1))
+            rescued = next(name for name in names if not name.exists())
+            write_table(self.table(), rescued)
+            raise ValueError(
+                f"{self._path.name} was changed during the run and is left as it is: {error}. "
+                f"The run's rows are in {rescued}"
+            ) from None
+
+    def check_complete(self) -> None:
+        """After a run that went to its end: raise if its rows were withheld from the file."""
+        if self._losses:
+            raise self._refusal()
+        if self._path is not None and self._is_dirty and self._would_trade_for_errors():
+            failure = self._measured[0]
+            file, error = failure["file"][0], failure["error"][0]
+            raise ValueError(
+                f"nothing could be measured, so {self._path.name} was left as it is: "
+                + (error if file in error else f"{file}: {error}")
+            )
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        parts = self._parts(with_lines=False)
+        table = pd.concat([part.table for part in parts])
+        return table.iloc[self._sorting(parts)].reset_index(drop=True)
+
+    def _start_from(self, saved: SavedRows | None) -> None:
+        self._saved = saved
+        self._columns = list(self._required if saved is None else saved.table().columns)
+        self._replaced: set[Key] = set()  # of the saved rows
+        self._losses: dict[Key, str] = {}
+        self._unconverted: list[Block] = []
+        self._new_parts: list[_Part] = []
+        self._saved_part: tuple[int, _Part] | None = None
+        self._is_dirty = False
+        for block in self._measured:
+            self._merge(block)
+
+    def _read(self, path: Path) -> SavedRows:
+        return SavedRows.read(path, self._inputs, self._required, self._method.options)
+
+    def _finish(self, key: Key, rows: Block) -> None:
+        self.finished.add(key)
+        if not np.isnan(views := rows[view_columns(rows)[1]][0]):
+            self.files[key[0]] = int(views), Fingerprint.parse(rows["fingerprint"][0])
+
+    def _merge(self, block: Block) -> None:
+        """Put a block in the place of the saved rows of its view, or leave those."""
+        key = key_of(block)
+        self._at_risk.discard(key)
+        self._is_dirty = True
+        if self._saved is None:
+            self._unconverted.append(block)
+            return
+        if key[1] == 0:
+            self._drop_views_past_the_end(self._saved, key[0], block)
+        if (earlier := self._saved.rows(key)) is None:
+            self._unconverted.append(block)
+        elif not _same_source(earlier, block):
+            self._succeed(self._saved, key, earlier, block)
+
+    def _succeed(self, saved: SavedRows, key: Key, earlier: Block, block: Block) -> None:
+        is_checked = is_unverified(earlier) and not has_failed(earlier).any()
+        share = recognised(earlier, block) if is_checked else 0.0
+        if share < 1:
+            try:
+                self._unconverted.append(carry(earlier, block, self._labels_of))
+            except WouldBeLostError as error:
+                if not share:
+                    self._note_loss(key, earlier, error, block["error"][0])
+                    return
+            else:
+                self._replaced.add(key)
+                return
+        # The picture is the same, and what differs is the segmenter since version 1.
+        saved.amend(key, **{n: block[n][0] for n in ("fingerprint", "mask", "working_folder")})
+
+    def _drop_views_past_the_end(self, saved: SavedRows, file: str, block: Block) -> None:
+        """The file has fewer pages now, or cannot be opened."""
+        view_count = np.nan_to_num(block[view_columns(block)[1]][0], nan=1)
+        for key in [(file, view) for view in saved.views.get(file, ()) if view >= view_count]:
+            self._at_risk.discard(key)
+            earlier = saved.rows(key) or {}
+            if key in self.finished or _same_source(earlier, block):
+                continue
+            try:
+                check_nothing_lost(earlier)
+                self._replaced.add(key)
+            except WouldBeLostError as error:
+                self._note_loss(key, earlier, error, block["error"][0] or "the page is gone")
+
+    def _note_loss(self, key: Key, earlier: Block, loss: Exception, reason: str) -> None:
+        page = f", page {earlier['page'][0]:.0f}" if earlier["pages"][0] > 1 else ""
+        self._losses[key] = (
+            f"{earlier['file'][0]}{page}: {loss} ({reason or 'no object is there now'})"
+        )
+
+    def _labels_of(self, row: dict[str, Any]) -> Any:
+        return read_specimen(row, segment=self._method.finder.segment)[1]
+
+    def _refusal(self) -> ValueError:
+        assert self._path is not None
+        losses = list(self._losses.values())
+        more = len(losses) - _SHOWN_LOSSES
+        outcome = "those pages were" if self._has_written else f"{self._path.name} was"
+        return ValueError(
+            f"a picture, its mask, landmarks or options changed, and measuring it again would lose "
+            f"{'; '.join(losses[:_SHOWN_LOSSES])}{f'; and {more} more' * (more > 0)}. So {outcome} "
+            "left unchanged. Delete those rows, or undo the change, and resume"
+        )
+
+    def _would_trade_for_errors(self) -> bool:
+        """Whether a run that has only failed so far would replace good rows, or a foreign file."""
+        if self._path is None or self._has_succeeded or not self._measured:
+            return False
+        if self._saved is not None:
+            return any(not has_failed(self._saved.rows(key)).all() for key in self._replaced)
+        if self._replaces_file:
+            self._replaces_file = _has_worth(self._path)
+        return self._replaces_file
+
+    def _save(self) -> None:
+        if self._path is None:
+            return
+        while True:
+            start = time.monotonic()
+            self._take_in_changes(self._path)
+            is_refused = self._losses and not self._has_written
+            if self._is_dirty and not is_refused and not self._would_trade_for_errors():
+                parts = self._parts(with_lines=True)
+                start = time.monotonic()  # each row is converted once, so that is not counted
+                try:
+                    self._write(self._path, parts)
+                except _SavedMeanwhileError:
+                    continue
+            end = time.monotonic()
+            self._next_save = end + max(_PAUSE, _PAUSE_PER_WRITE * (end - start))
+            return
+
+    def _take_in_changes(self, path: Path) -> None:
+        stamp = file_stamp(path)
+        if stamp is None:  # moved away, so it is written again
+            self._is_dirty |= self._has_written and self._stamp is not None
+        elif self._stamp is None or _content_stamp(stamp) != _content_stamp(self._stamp):
+            try:
+                saved = self._read(path)
+            except (ValueError, OSError) as error:
+                raise _UnreadableError(error) from None
+            self._start_from(saved)
+        self._stamp = stamp
+
+    def _write(self, path: Path, parts: list[_Part]) -> None:
+        lines = [line for part in parts for line in part.lines]
+        with atomic_output(path) as temporary:
+            temporary.write_bytes(
+                encode_lines(self._columns, [lines[i] for i in self._sorting(parts)])
+            )
+            with temporary.open("r+b") as file:  # now, so that little time follows the last look
+                os.fsync(file.fileno())
+            stamp = file_stamp(temporary)
+            if file_stamp(path) != self._stamp:
+                raise _SavedMeanwhileError
+        self._stamp, self._is_dirty, self._has_written = stamp, False, True
+
+    def _parts(self, with_lines: bool) -> list[_Part]:
+        """The saved rows, then this run's, all with the same columns."""
+        groups: dict[tuple[str, ...], list[Block]] = defaultdict(list)
+        for block in self._unconverted:
+            groups[tuple(block)].append(block)
+        tables = [to_frame(join(group), self._method.settings.order) for group in groups.values()]
+        names = (str(name) for table in tables for name in table)
+        if added := list(
+            dict.fromkeys(n for n in names if n.startswith("channel_") and n not in self._columns)
+        ):
+            place = self._columns.index("objects_channel")
+            self._columns = [*self._columns[:place], *added, *self._columns[place:]]
+        parts = [p if not added else self._part(p.table) for p in self._new_parts]
+        parts += map(self._part, tables)
+        self._new_parts, self._unconverted = parts, []  # in one step, in case of an interrupt
+        if self._saved is not None:
+            if added or self._saved_part is None or self._saved_part[0] != self._saved.amendments:
+                self._saved_part = self._saved.amendments, self._part(self._saved.table())
+            parts = [self._saved_part[1], *parts]
+        if with_lines and self._path is not None:
+            for part in parts:
+                if not part.lines:
+                    part.lines.extend(csv_lines(portable(part.table, self._path.parent)))
+        return parts
+
+    def _part(self, table: "pd.DataFrame") -> _Part:
+        blanks = {name: "" for name in self._columns if not is_ours(name) and name not in table}
+        table = with_types(table.reindex(columns=self._columns).assign(**blanks))
+        return _Part(table, keys_of(table), [])
+
+    def _sorting(self, parts: list[_Part]) -> list[int]:
+        """Rows of files that this run was not given come first, in the order that they had."""
+        keys = [key for part in parts for key in part.keys]
+        saved_count = len(parts[0].keys) if self._saved is not None else 0
+        places = {
+            position: (self._ranks[file], view) if file in self._ranks else (-1, 0)
+            for position, (file, view) in enumerate(keys)
+            if position >= saved_count or (file, view) not in self._replaced
+        }
+        return sorted(places, key=places.__getitem__)
+
+
+def _content_stamp(stamp: tuple[int, ...]) -> tuple[int, ...]:
+    """Without the time of change, which renaming a file sets."""
+    size, modified, _, number = stamp
+    return size, modified, number
+
+
+def _same_source(earlier: Block, block: Block) -> bool:
+    """Such rows are this run's own, perhaps with a user's changes since."""
+    before, now = (Fingerprint.parse(rows["fingerprint"][0]) for rows in (earlier, block))
+    same = before.same_content(now) and earlier["settings"][0] == block["settings"][0]
+    return same and not has_failed(earlier).any()
+
+
+def _has_worth(path: Path) -> bool:
+    """All but an empty file, and a table of failures alone."""
+    try:
+        table = read_table(path)
+    except (ValueError, OSError):
+        return path.exists() and path.stat().st_size > 0
+    return "error" not in table or not has_failed(table).all()
