@@ -6,8 +6,7 @@ from naive_symmetry import egg, outline, texture
 from scipy import ndimage
 
 import zwidgets as zw
-from zwidgets.geometry.binning import binned
-from zwidgets.geometry.objects import segment
+from zwidgets.resample import binned
 
 SHAPE = outline(egg)
 CENTER = ndimage.center_of_mass(SHAPE)
@@ -97,7 +96,9 @@ def test_segment_finds_many_objects_in_uneven_light(name):
     for row, column in np.ndindex(4, 5):
         truth[25 * row : 25 * row + 8, 25 * column + 3 : 25 * column + 11] = True
     image = LAMP * (0.3 + 0.6 * truth if name == "dark" else 1 - 0.7 * truth)
-    found = segment(image + np.random.default_rng(1).normal(0, 0.01, truth.shape)).foreground
+    found = (
+        zw.batch.segment_objects(image + np.random.default_rng(1).normal(0, 0.01, truth.shape)) > 0
+    )
     assert np.array_equal(found, truth)
 
 
@@ -130,11 +131,10 @@ def test_a_large_lit_picture_is_segmented_in_little_memory():
     y, x = np.ogrid[:1500, :2000]
     inside = np.hypot((y - 700) / 350, (x - 1000) / 600) < 1
     picture = np.where(inside, 0.3, 1) * np.linspace(0.6, 0.95, 2000)
-    segment(picture[::20, ::20].copy())
+    zw.batch.segment_objects(picture[::2, ::2].copy())
     tracemalloc.start()
-    parts = segment(picture)
+    labels = zw.batch.segment_objects(picture)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert parts.backgrounds[0].response.any()
-    assert np.array_equal(parts.foreground, inside)
-    assert peak < 2.5 * picture.nbytes
+    assert np.array_equal(labels, inside)
+    assert peak < 1.5 * picture.nbytes

@@ -110,6 +110,17 @@ def check_pictures(
     return pictures
 
 
+def check_channels(image: ArrayLike, channel_axis: int | None, name: str) -> NDArray[Any]:
+    """Return one picture, grey or in colour, as a view of shape (channels, rows, columns)."""
+    pictures = check_pictures(image, channel_axis, name)
+    if pictures.ndim != 2 + (channel_axis is not None):
+        raise ValueError(
+            f"{name} must be one picture, got a stack of shape {np.shape(image)}; "
+            "take each picture in turn, or pass channel_axis for colour"
+        )
+    return pictures[None] if channel_axis is None else pictures
+
+
 def check_picture(image: ArrayLike, name: str = "image") -> Floats:
     """Return one grey picture as C-ordered float64. It may hold NaN, and may be `image` itself."""
     picture = check_real(image, name)

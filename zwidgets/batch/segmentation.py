@@ -1,40 +1,49 @@
-"""From a photograph or a micrograph to its objects."""
+"""From a photograph or a micrograph to its objects, by default or as a user has taught."""
+
+import os
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, check_integer, check_picture
-from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.batch.recipes import Recipe
+from zwidgets.checks import Booleans, check_channels, check_integer, check_real
+from zwidgets.objects.overview import overview_of, thinned, usual_factor
+from zwidgets.objects.regions import Regions
+from zwidgets.objects.segmentation import find_objects
+from zwidgets.objects.teaching import learn, white_of
 
-_SPECK_PIXELS = 16
-_SPECK_SHARE = 0.01  # of the largest object
-# Strengths and steps are in units of the threshold, which is half the contrast of bold objects.
-_LEAST_STEP = 0.35
-_PALEST = 0.25
-_CRISP = 0.6  # a step, as a share of the object's own level
-_PALE_PIXELS = 100
-_LEAST_SHEET = 0.3  # of the picture
-_SQUARENESS = 0.88  # of the smallest rectangle around it; an ellipse fills 0.79
-_BOLD = 0.5  # of the picture's range; what a fit leaves of uneven light is far less
+Segment = Recipe | Callable[[Any], ArrayLike]
+
+_BACKGROUND_STROKE, _OBJECT_STROKE = 1, 2
 
 
 def segment_objects(
-    image: ArrayLike, *, min_area: int | None = None, largest: bool = False
+    image: ArrayLike,
+    *,
+    channel_axis: int | None = None,
+    min_area: int | None = None,
+    largest: bool = False,
+    recipe: Recipe | str | os.PathLike[str] | None = None,
 ) -> NDArray[np.int32]:
-    """Label the objects that stand out from a light, dark or unevenly lit background.
+    """Label the objects that differ in colour or brightness from the background.
 
-    Holes are filled, unless the picture has only two values and so is a mask already. Objects
-    that touch are not split. Patches of shade, which have no outline, are left out. A rectangle
-    that covers much of the picture and has things on it is taken for a sheet of paper.
+    Shadows, frames, rims and scanner edges are left out, holes are filled, and touching seeds or
+    nuclei are cut apart. In a picture with transparent parts, the opaque ones are the objects.
 
     Parameters
     ----------
     image
-        A grey picture. NaN means missing.
+        A grey or colour picture. NaN means missing.
+    channel_axis
+        The axis that holds the colours, usually -1.
     min_area
-        Drop objects of fewer pixels. Default: 16, or a hundredth of the largest object if more.
+        Drop objects of fewer pixels. Default: drop what looks like dust.
     largest
         Keep the largest object alone.
+    recipe
+        From `teach`, or the path of a saved one: find the objects that it describes.
 
     Returns
     -------
@@ -44,32 +53,96 @@ def segment_objects(
     Examples
     --------
     >>> from zwidgets import samples
-    >>> int(segment_objects(1 - samples.leaf(128)).max())
+    >>> int(segment_objects(samples.leaf(128, color=True), channel_axis=-1).max())
     1
     """
-    return find_objects(check_picture(image), check_min_area(min_area), largest).painted()
+    samples = np.moveaxis(check_channels(image, channel_axis, "image"), 0, -1)
+    recipe = recipe if recipe is None or isinstance(recipe, Recipe) else Recipe.load(recipe)
+    return regions_in(samples, recipe, check_min_area(min_area), largest).painted()
+
+
+def teach(picture: ArrayLike, strokes: ArrayLike, *, channel_axis: int | None = None) -> Recipe:
+    """Learn from strokes on one picture which colours are objects, for others like it.
+
+    Parameters
+    ----------
+    picture
+        Grey or colour.
+    strokes
+        (rows, columns): 0 where unmarked, 1 on the background, and 2 on objects. Mark the
+        background beside the objects, and anything of their colour that is not wanted.
+    channel_axis
+        The axis that holds the colours, usually -1.
+
+    Examples
+    --------
+    >>> picture = np.zeros((40, 60, 3))
+    >>> picture[10:30, 5:25, 0] = picture[10:30, 35:55, 1] = 1  # a red and a green square
+    >>> strokes = np.zeros((40, 60), int)
+    >>> strokes[2, :], strokes[20, 40:50] = 1, 2
+    >>> recipe = teach(picture, strokes, channel_axis=-1)
+    >>> labels = segment_objects(picture, channel_axis=-1, recipe=recipe)
+    >>> int(labels[20, 15]), int(labels[20, 45])
+    (0, 1)
+    """
+    channels, opaque = _split_alpha(check_channels(picture, channel_axis, "picture"))
+    marks = check_real(strokes, "strokes")
+    if marks.shape != channels.shape[1:]:
+        raise ValueError(f"strokes has shape {marks.shape}, but the picture {channels.shape[1:]}")
+    rows, columns = np.nonzero(marks)
+    kinds = marks[rows, columns]
+    if (wrong := (kinds != _BACKGROUND_STROKE) & (kinds != _OBJECT_STROKE)).any():
+        raise ValueError(
+            f"strokes must hold 0 (unmarked), 1 (background) or 2 (object), got {kinds[wrong][0]}"
+        )
+    if _OBJECT_STROKE not in kinds:
+        raise ValueError("strokes marks no object; paint at least one stroke on an object, as 2")
+    overview = overview_of(channels, opaque, usual_factor(marks.shape))
+    places = rows // overview.factor * overview.shape[1] + columns // overview.factor
+    objects, background = places[kinds == _OBJECT_STROKE], places[kinds == _BACKGROUND_STROKE]
+    return Recipe(*learn(overview, white_of(channels), objects, background))
+
+
+def regions_in(
+    samples: NDArray[Any], recipe: Recipe | None, min_area: int | None, largest: bool
+) -> Regions:
+    """`segment_objects` as runs, for checked (rows, columns) or (rows, columns, channels)."""
+    channels, opaque = _split_alpha(np.moveaxis(np.atleast_3d(samples), -1, 0))
+    taught = recipe and (recipe.objects, recipe.background)
+    return keep(find_objects(channels, opaque, taught, min_area), None, largest).renumbered()
+
+
+def _split_alpha(channels: NDArray[Any]) -> tuple[NDArray[Any], Booleans | None]:
+    """The colours, and what is opaque if anything is not.
+
+    The last of two or four channels is alpha if it is nearly all 0 or its own highest value,
+    which no stain is.
+    """
+    if len(channels) not in (2, 4):
+        return channels, None
+    alpha = thinned(channels[-1])
+    if not (top := alpha.max()) > 0 or ((alpha == top) | (alpha == 0)).mean() < 0.7:
+        return channels, None
+    if (alpha == top).sum() < 0.3 * np.count_nonzero(alpha):
+        return channels, None
+    opaque = channels[-1] > top / 2
+    return channels[:-1], None if opaque.all() else opaque
+
+
+def check_segment(segment: Any) -> Segment | None:
+    """Return None, a recipe or a function. A path is read as a recipe."""
+    if isinstance(segment, str | os.PathLike):
+        return Recipe.load(segment)
+    if segment is None or isinstance(segment, Recipe) or callable(segment):
+        return segment
+    raise TypeError(
+        "segment must be a recipe, its path, or a function from a picture to labels, "
+        f"got {type(segment).__name__}"
+    )
 
 
 def check_min_area(min_area: int | None) -> int | None:
     return None if min_area is None else check_integer(min_area, "min_area", 1)
-
-
-def find_objects(picture: Floats, min_area: int | None, largest: bool) -> Regions:
-    """`segment_objects` as runs, for checked input."""
-    strength, clutter, is_bold = _strength(picture)
-    foreground = strength > 1
-    if not foreground.any() and clutter > 0:
-        regions = _on_blotchy_ground(picture)
-    elif ((picture == picture.min()) | (picture == picture.max())).all():
-        regions = find_regions(foreground)
-    else:
-        if len(pale := _pale_objects(strength, clutter)):
-            foreground |= pale.painted() > 0
-        regions = find_regions(_filled(foreground))
-        regions = _off_the_sheet(_with_outlines(regions, strength, is_bold), foreground)
-    if min_area is None:
-        min_area = max(_SPECK_PIXELS, _SPECK_SHARE * regions.areas().max(initial=0))
-    return keep(regions, min_area, largest).renumbered()
 
 
 def keep(regions: Regions, min_area: float | None, largest: bool) -> Regions:
@@ -78,110 +151,3 @@ def keep(regions: Regions, min_area: float | None, largest: bool) -> Regions:
     if largest and len(areas):
         kept &= np.arange(len(areas)) == areas.argmax()
     return regions.chosen(kept)
-
-
-def _strength(picture: Floats) -> tuple[Floats, float, bool]:
-    """The strength and clutter of `segment`, and whether the contrast outweighs the lighting."""
-    from zwidgets.geometry.objects import segment
-
-    parts = segment(picture)
-    parts.strength[np.isnan(picture)] = 0
-    peak = np.abs(parts.contrast[parts.strength >= 0.9 * parts.strength.max()]).mean()
-    is_bold = peak > _BOLD * (np.nanmax(picture) - np.nanmin(picture))
-    return parts.strength, parts.clutter, bool(is_bold)
-
-
-def _with_outlines(regions: Regions, strength: Floats, is_bold: bool) -> Regions:
-    """Without the patches of shade or glare, which fade out where objects have an outline.
-
-    Where the contrast is bold, a patch must be soft beside the sharpest object too, so that a
-    picture that is out of focus throughout keeps everything.
-    """
-    steps, levels = _edges(regions, strength)
-    sharpest = steps[regions.areas() >= _SPECK_PIXELS].max(initial=0)
-    if is_bold:
-        is_sharp = (steps >= min(_LEAST_STEP, 0.25 * sharpest)) | (sharpest == 0)
-    else:  # a fit to uneven light is worst at the border
-        is_sharp = (steps >= _LEAST_STEP) & ~regions.touch_border()
-    return regions.chosen(is_sharp | (steps >= _CRISP * levels))
-
-
-def _pale_objects(strength: Floats, clutter: float) -> Regions:
-    """Crisp objects that miss the threshold because bolder ones have set it."""
-    least = max(_PALEST, 4.5 * clutter)
-    regions = find_regions(strength > least)
-    row, first, stop = regions.runs.T
-    ends = (np.column_stack([first, stop]) + strength.shape[1] * row[:, None]).ravel()
-    # Only runs on the border, which are dropped anyway, can end past the last pixel.
-    peaks = np.maximum.reduceat(strength.ravel(), ends.clip(max=strength.size - 1))[::2]
-    is_pale = np.maximum.reduceat(peaks, regions.starts[:-1]) < 1 + 2 * least
-    regions = regions.chosen(is_pale & ~regions.touch_border() & (regions.areas() >= _PALE_PIXELS))
-    steps, levels = _edges(regions, strength)
-    return regions.chosen((steps >= _CRISP * levels) & (levels >= 1.5 * least))
-
-
-def _edges(regions: Regions, strength: Floats) -> tuple[Floats, Floats]:
-    """Each object's mean step in strength across the ends of its runs, and its level inside."""
-    areas, (row, first, stop) = regions.areas(), regions.runs.T
-    reach = np.repeat(np.maximum(3, np.sqrt(areas) // 40).astype(np.intp), np.diff(regions.starts))
-    inset = np.minimum(reach, (stop - first) // 2)
-    inside = np.array([first + inset, stop - 1 - inset])
-    outside = np.array([first - reach, stop + reach - 1])
-    seen = outside.clip(0, regions.shape[1] - 1)
-    weights = (inset + 1) * (seen == outside)
-    within, without, count = (
-        np.add.reduceat((weights * part).sum(axis=0), regions.starts[:-1])
-        for part in (strength[row, inside], strength[row, seen], 1)
-    )
-    return (within - without) / np.maximum(count, 1), within / np.maximum(count, 1)
-
-
-def _off_the_sheet(regions: Regions, foreground: Booleans) -> Regions:
-    """If the main object is a sheet of paper on a table, the things that lie on it."""
-    sheet = keep(regions, _LEAST_SHEET * foreground.size, largest=True)
-    if not len(sheet):
-        return regions
-    row, first, stop = sheet.runs.T
-    turns = np.exp(1j * np.radians(np.arange(90)))
-    ends = np.concatenate([first + 1j * row, stop + 1j * row])
-    box = min(np.ptp((ends * turn).real) * np.ptp((ends * turn).imag) for turn in turns)
-    if sheet.areas()[0] < _SQUARENESS * box:
-        return regions
-    things = find_regions(_filled((sheet.painted() > 0) & ~foreground))
-    return things if things.areas().max(initial=0) >= _SPECK_SHARE * box else regions
-
-
-def _on_blotchy_ground(picture: Floats) -> Regions:
-    """Small objects on a background that no smooth surface fits.
-
-    The background is what remains when everything narrower than a quarter of the picture is
-    levelled. That leaves objects of unequal contrast, so each grows to its own steepest edge.
-    """
-    from scipy import ndimage
-    from skimage.segmentation import watershed
-
-    if np.isnan(picture).any():
-        return find_regions(np.zeros(picture.shape, bool))
-    picture = (picture - picture.min()) / np.ptp(picture)
-    width = min(picture.shape) // 4 | 1
-    light, dark = ndimage.white_tophat(picture, width), ndimage.black_tophat(picture, width)
-    strength, _, _ = _strength(min(light, dark, key=np.median))
-    cores = keep(find_regions(strength > 1), _SPECK_PIXELS, largest=False)
-    cores = cores.chosen(_edges(cores, strength)[0] >= _LEAST_STEP)
-    if cores.touch_border().all():  # levelling leaves the corners of any slope
-        return cores[:0]
-    seeds = (strength < _PALEST) + 2 * (cores.painted() > 0)
-    grown = watershed(ndimage.gaussian_gradient_magnitude(picture, 1), seeds) == 2
-    return find_regions(_filled(grown))
-
-
-def _filled(foreground: Booleans) -> Booleans:
-    """One labelling of the background; SciPy's own filling creeps in from the border."""
-    from scipy import ndimage
-
-    parts, count = ndimage.label(~foreground)
-    is_inside = np.ones(count + 1, bool)
-    for edge in (parts[0], parts[-1], parts[:, 0], parts[:, -1]):
-        is_inside[edge] = False
-    is_inside[0] = True
-    return is_inside[parts]

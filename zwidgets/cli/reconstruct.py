@@ -98,7 +98,7 @@ def _place(placement: Placement | None, picture: "Floats") -> "Disc":
 
     inscribed = Disc.inscribed(picture.shape[:2])
     if placement is Placement.around:
-        return Disc.around(picture.mean(axis=2) if picture.ndim == 3 else picture)
+        return Disc.around(picture, channel_axis=-1 if picture.ndim == 3 else None)
     if placement is Placement.covering:
         return Disc(inscribed.center, math.hypot(*picture.shape[:2]) / 2)
     return inscribed

@@ -73,7 +73,7 @@ def symmetrize(
         return reduce_image(picture, math.ceil(side))
 
     def around(pixels: "np.ndarray") -> zw.Disc:
-        return zw.Disc.around(pixels.mean(axis=2) if color else pixels)
+        return zw.Disc.around(pixels, channel_axis=-1 if color else None)
 
     preview = reduced(512)
     picture = reduced(

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import Booleans, Floats, Shape, check_number, check_shape
+from zwidgets.checks import (
+    Booleans,
+    Floats,
+    Shape,
+    check_channels,
+    check_mask,
+    check_number,
+    check_shape,
+)
 from zwidgets.limits import MAX_SIDE, RIM_TOLERANCE
 
 
@@ -50,22 +58,29 @@ class Disc:
         return _inscribed(check_shape(shape))
 
     @staticmethod
-    def around(image: ArrayLike, mask: ArrayLike | None = None) -> "Disc":
+    def around(
+        image: ArrayLike, mask: ArrayLike | None = None, *, channel_axis: int | None = None
+    ) -> "Disc":
         """The disc that covers the object in a picture, about its centre of mass.
 
-        The background may be light, dark or unevenly lit. Where no object stands clear of the
+        The object is found as by `batch.segment_objects`. Where no one object stands clear of the
         border, the result is the inscribed disc.
 
         Parameters
         ----------
         image
-            A grey picture. NaN means missing.
+            A grey or colour picture. NaN means missing.
         mask
             True for the pixels to use.
+        channel_axis
+            The axis that holds the colours, usually -1.
         """
-        from zwidgets.geometry.objects import disc_around  # loads scikit-image
+        from zwidgets.objects.main_object import main_object  # loads Numba and SciPy
 
-        return disc_around(image, mask)
+        channels = check_channels(image, channel_axis, "image")
+        shape = channels.shape[1], channels.shape[2]
+        found = main_object(channels, None if mask is None else check_mask(mask, shape))
+        return Disc.inscribed(shape) if found is None else Disc(found.center, found.radius)
 
     def coordinates(self, shape: Shape) -> tuple[Floats, Floats]:
         """x (1, columns) and y (rows, 1) of the pixel centres, in radii; y points up."""

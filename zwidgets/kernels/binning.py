@@ -1,28 +1,46 @@
 """Means over square blocks of pixels."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel
 
 
 @kernel
-def block_means(picture: Floats, factor: int, out: Floats) -> None:
-    """Fill `out` with each block's mean, leaving NaN out. The last blocks may be short."""
-    rows, columns = picture.shape
-    sums, counts = np.empty(columns), np.empty(columns)
-    for block_row in range(out.shape[0]):
-        for column in range(columns):
-            sums[column] = counts[column] = 0.0
-        for row in range(block_row * factor, min(rows, (block_row + 1) * factor)):
+def block_means(picture: NDArray[Any], factor: int, out: Floats, first: int) -> None:
+    """Write each block's mean to out[:, first:], leaving NaN out. The last blocks may be short.
+
+    `picture` is (rows, columns * channels), with the channels of a pixel side by side, and `out`
+    is (channels, rows of blocks, columns of blocks).
+    """
+    (rows, width), channels = picture.shape, len(out)
+    sums, gaps = np.empty(width), np.zeros(width)
+    for top in range(0, rows, factor):
+        height, missing = min(factor, rows - top), 0
+        for place in range(width):
+            sums[place] = 0.0
+        for row in range(top, top + height):
             line = picture[row]
-            for column in range(columns):
-                known = line[column] == line[column]
-                sums[column] += line[column] if known else 0.0
-                counts[column] += 1.0 if known else 0.0
-        for block in range(out.shape[1]):
-            total = count = 0.0
-            for column in range(block * factor, min(columns, (block + 1) * factor)):
-                total += sums[column]
-                count += counts[column]
-            out[block_row, block] = total / count
+            for place in range(width):
+                known = line[place] == line[place]
+                sums[place] += line[place] if known else 0.0
+                missing += 0 if known else 1
+        if missing:
+            for row in range(top, top + height):
+                for place in range(width):
+                    gaps[place] += picture[row, place] != picture[row, place]
+        for channel in range(channels):
+            means = out[channel, first + top // factor]
+            for block in range(len(means)):
+                start = block * factor * channels + channel
+                count = min(factor, width // channels - block * factor)
+                total, known_count = 0.0, float(count * height)
+                for step in range(count):
+                    total += sums[np.uintp(start + step * channels)]
+                for step in range(count if missing else 0):
+                    known_count -= gaps[start + step * channels]
+                    gaps[start + step * channels] = 0.0
+                means[block] = total / known_count

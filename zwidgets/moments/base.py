@@ -191,17 +191,6 @@ def refuse_non_finite(pixels: NDArray[Any]) -> NoReturn:
     raise ValueError("image has values so large that its moments overflow; scale it down")
 
 
-def check_channels(image: ArrayLike, channel_axis: int | None, name: str) -> NDArray[Any]:
-    """Return one picture, grey or in colour, as a view of shape (channels, rows, columns)."""
-    pictures = check_pictures(image, channel_axis, name)
-    if pictures.ndim != 2 + (channel_axis is not None):
-        raise ValueError(
-            f"{name} must be one picture, got a stack of shape {np.shape(image)}; "
-            "take each picture in turn, or pass channel_axis for colour"
-        )
-    return pictures[None] if channel_axis is None else pictures
-
-
 def check_pair(index: Any, names: str) -> tuple[int, int]:
     """Return the two indices in `moments[...]`."""
     if not (

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, check_choice, check_number
+from zwidgets.checks import Floats, check_channels, check_choice, check_number
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.neighbours import add_local_variances
-from zwidgets.moments.base import Moments, check_channels
+from zwidgets.moments.base import Moments
 from zwidgets.restore.leverage import legendre_leverages, legendre_traces, zernike_leverages
 from zwidgets.restore.order_choice import OrderChoice
 from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale, running_sums

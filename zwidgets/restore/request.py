@@ -136,7 +136,7 @@ def _locate(
     if channels is None:
         raise ValueError("a stack has no one axis or centre to estimate; pass disc= and the axis")
     if mirror is None:
-        return Disc.around(channels.mean(axis=0), usable), None
+        return Disc.around(channels, usable, channel_axis=0), None
     axis = symmetry_axis(channels, disc=disc, mask=usable, channel_axis=0)
     return axis.disc, replace(mirror, axis=axis)
 

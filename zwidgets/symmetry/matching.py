@@ -206,7 +206,7 @@ class _Alignment:
 
 def _with_equal_margins(a: Subject, b: Subject) -> tuple[Subject, Subject]:
     """Give both discs the same size relative to their objects."""
-    sizes = [subject.found.disc.radius for subject in (a, b) if subject.found]
+    sizes = [subject.found.radius for subject in (a, b) if subject.found]
     ratio = max(a.disc.radius / sizes[0], b.disc.radius / sizes[1])
     return (
         replace(a, disc=Disc(a.disc.center, sizes[0] * ratio)),

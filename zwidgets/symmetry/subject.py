@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, Shape, check_integer, check_mask
+from zwidgets.checks import Booleans, Floats, Shape, check_channels, check_integer, check_mask
 from zwidgets.geometry import Disc, check_disc
-from zwidgets.geometry.binning import LARGEST, binned, block_centers, check_moderate
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.windows import all_below
 from zwidgets.limits import MAX_ORDER
-from zwidgets.moments.base import check_channels
+from zwidgets.resample import LARGEST, binned, block_centers, check_moderate
 from zwidgets.symmetry.scene import Scene, default_order
 
 if TYPE_CHECKING:
-    from zwidgets.geometry.objects import FoundObject
+    from zwidgets.objects.main_object import FoundObject
 
 _TAPER = 4.0  # pixels; without it fine detail leaks in at the jagged rim
 MAX_SHIFT = 0.2  # of the radius: how far refining may move a disc
@@ -120,12 +119,12 @@ def check_subject(
         order = check_integer(order, "order", 1, MAX_ORDER)
     found = None
     if disc is None:
-        from zwidgets.geometry.objects import find_object  # loads scikit-image
+        from zwidgets.objects.main_object import main_object  # loads SciPy
 
-        if found := find_object(channels, usable):
+        if found := main_object(channels, usable):
             # The window's edge must fall on the background, and leave some of it in sight.
-            radius = found.disc.radius
-            disc = Disc(found.disc.center, radius + max(_TAPER, radius / 8))
+            radius = found.radius
+            disc = Disc(found.center, radius + max(_TAPER, radius / 8))
     disc = check_disc(disc, shape)
     if disc.radius < 2 or min(shape) < 3:
         raise ValueError(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Booleans, Floats
+from zwidgets.checks import Booleans, Floats, Shape
 from zwidgets.kernels.binning import block_means
 from zwidgets.kernels.jit import as_input
 
@@ -34,13 +34,25 @@ def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floa
         return out
     count, rows, columns = channels.shape
     out = np.empty((count, -(-rows // factor), -(-columns // factor)))
+    # Either layout is read as it lies in memory: channels side by side, or one after another.
+    is_interleaved = channels.strides[0] < channels.strides[2]
+    parts = [slice(None)] if is_interleaved else [slice(i, i + 1) for i in range(count)]
+    dtype = np.uint8 if channels.dtype == np.uint8 and usable is None else np.float64
     blocks = max(1, _STRIP_PIXELS // (columns * factor))
     for first in range(0, out.shape[1], blocks):
         strip = slice(first * factor, (first + blocks) * factor)
-        for channel, reduced in zip(channels[:, strip], out, strict=True):
-            pixels = channel if usable is None else np.where(usable[strip], channel, np.nan)
-            block_means(as_input(pixels), factor, reduced[first : first + blocks])
+        for part in parts:
+            pixels = channels[part, strip].transpose(1, 2, 0)
+            if usable is not None:
+                pixels = np.where(usable[strip, :, None], pixels, np.nan)
+            block_means(as_input(pixels, dtype).reshape(len(pixels), -1), factor, out[part], first)
     return out
+
+
+def enlarged(blocks: NDArray[Any], factor: int, shape: Shape) -> NDArray[Any]:
+    """A new array of `shape` in which each pixel has its block's value."""
+    across = blocks.repeat(factor, axis=1)[:, : shape[1]]
+    return across[np.arange(shape[0]) // factor]
 
 
 def block_centers(start: int, count: int, factor: int) -> Floats:

@@ -1,4 +1,5 @@
-"""The smooth background of a picture: learnt on its border, then grown inwards."""
+"""The light on the ground as a smooth surface, to divide out before an object is compared with
+its mirror image."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from zwidgets.checks import Booleans, Floats, Shape
+from zwidgets.objects.overview import Overview, quantile
 
 _SAMPLES_PER_SIDE = 48
 _BAND_PIXELS = 2**19  # evened at a time, so that temporaries stay small
@@ -81,65 +83,58 @@ class Background:
         return [background for _, background in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def fit_background(channels: Floats) -> Background:
-    """The background of finite (channels, rows, columns), which must show on most of the border."""
-    shape = channels.shape[1], channels.shape[2]
+def fit_background(overview: Overview, is_ground: Booleans) -> Background:
+    """The surface through the blocks where `is_ground` is True, in the picture's own values."""
+    shape = overview.shape
     rows, columns = (
         np.linspace(0, size - 1, min(size, _SAMPLES_PER_SIDE)).round().astype(int) for size in shape
     )
-    samples = channels[:, rows[:, None], columns].reshape(len(channels), -1).T
-    border = (
-        (rows % max(rows[-1], 1) == 0)[:, None] | (columns % max(columns[-1], 1) == 0)
-    ).ravel()
-    level = np.median(samples[border], axis=0)
-    span = max(float((channels.max(axis=(1, 2)) - channels.min(axis=(1, 2))).max()), 1e-300)
-    samples = (samples - level) / span
+    down, across = np.nonzero(is_ground[rows[:, None], columns])
+    if not len(down):
+        rows, columns = np.nonzero(is_ground)
+        down = across = np.arange(len(rows))
+    samples = overview.means[:, rows[down], columns[across]].T
+    level = np.median(samples, axis=0)
+    samples = (samples - level) / overview.span
     even = Background(level[:, None, None], np.zeros(len(level)), shape)
-    if min(shape) < 8 or np.quantile(np.abs(samples[border]), 0.9) < _NEGLIGIBLE / 2:
+    if len(samples) < 60 or quantile(np.abs(samples), 0.9) < _NEGLIGIBLE / 2:
         return even
 
-    down, across = _polynomials(rows, columns, shape, 4)
-    terms = np.einsum("ik,jl->ijkl", down, across).reshape(-1, 25)
+    along_rows, along_columns = _polynomials(rows, columns, shape, 4)
+    terms = (along_rows[down, :, None] * along_columns[across, None]).reshape(-1, 25)
     degrees = np.add.outer(np.arange(5), np.arange(5)).ravel()
 
-    def fit(degree: int, start: Booleans, among: Booleans) -> tuple[Floats, Booleans, float]:
+    def fit(degree: int) -> tuple[Floats, float]:
         solution = np.zeros((25, len(level)))
-        chosen = degrees <= degree
-        solution[chosen], kept, scatter = _trimmed_fit(terms[:, chosen], samples, start, among)
-        return solution, kept, scatter
+        solution[degrees <= degree], scatter = _trimmed_fit(terms[:, degrees <= degree], samples)
+        return solution, scatter
 
-    # A plane first: a curved surface could bend up to an object that lies on the border.
-    distances = np.abs(samples).max(axis=1)
-    _, kept, _ = fit(1, border & (distances <= np.quantile(distances[border], 0.7)), border)
-    solution, kept, scatter = fit(2, kept, border)
-    variation = float((terms[kept] @ solution).std(axis=0).max())
-    if variation < max(_NEGLIGIBLE / 3, 5 * scatter / np.sqrt(kept.sum())):
+    solution, scatter = fit(2)
+    variation = float((terms @ solution).std(axis=0).max())
+    if variation < max(_NEGLIGIBLE / 3, 8 * scatter / np.sqrt(len(samples))):
         return even
-    everywhere = np.ones_like(border)
-    solution, kept, scatter = fit(2, kept, everywhere)
     if scatter > _NEGLIGIBLE / 10:
-        finer, _, finer_scatter = fit(4, kept | border & (distances < 2 * variation), everywhere)
+        finer, finer_scatter = fit(4)
         if finer_scatter < 0.7 * scatter:
             solution = finer
-    coefficients = solution.T.reshape(-1, 5, 5) * span
+    coefficients = solution.T.reshape(-1, 5, 5) * overview.span
     coefficients[:, 0, 0] += level
     return replace(even, coefficients=coefficients)
 
 
-def _trimmed_fit(
-    terms: Floats, samples: Floats, kept: Booleans, among: Booleans
-) -> tuple[Floats, Booleans, float]:
-    """Least squares on the samples `among` that agree with it: (solution, those, their scatter)."""
+def _trimmed_fit(terms: Floats, samples: Floats) -> tuple[Floats, float]:
+    """Least squares on the samples that agree with it: (solution, their scatter)."""
+    kept = np.ones(len(samples), bool)
     for _ in range(8):
         used = terms[kept]
         normal = used.T @ used + 1e-6 * np.eye(terms.shape[1])
         solution: Any = np.linalg.solve(normal, used.T @ samples[kept])
         misfit = np.abs(samples - terms @ solution).max(axis=1)
-        scatter = 1.4826 * float(np.median(misfit[kept]))
-        previous, kept = kept, among & (misfit <= 3 * scatter + _NEGLIGIBLE / 2)
+        scatter = 1.4826 * quantile(misfit[kept], 0.5)
+        previous, kept = kept, misfit <= 3 * scatter + _NEGLIGIBLE / 2
         if np.array_equal(previous, kept):
             break
-    return solution, kept, scatter
+    return solution, scatter
 
 
 def _polynomials(rows: Floats, columns: Floats, shape: Shape, degree: int) -> tuple[Any, Any]:

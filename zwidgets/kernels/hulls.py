@@ -1,0 +1,68 @@
+"""How nearly objects are convex, rectangular or elliptical. See `kernels.regions` for runs."""
+
+import math
+
+import numpy as np
+
+from zwidgets.checks import Booleans, Floats, Integers
+from zwidgets.kernels.jit import kernel
+
+
+@kernel
+def enclosing_areas(runs: Integers, starts: Integers) -> Floats:
+    """(objects, 3): the areas of the convex hull, the smallest rectangle, and the ellipse of equal
+    second moments. The first two are those of the pixel centres, widened by half a pixel."""
+    out = np.empty((len(starts) - 1, 3))
+    x, y = np.empty(2 * len(runs) + 2), np.empty(2 * len(runs) + 2)
+    for index in range(len(out)):
+        first, stop = starts[index], starts[index + 1]
+        top, left = runs[first, 0], runs[first, 1]
+        corners = 0
+        # Andrew's chain: down the points in reading order, then back up.
+        for way in (1, -1):
+            floor = corners + 1
+            for step in range(2 * (stop - first)):
+                point = 2 * first + step if way > 0 else 2 * stop - 1 - step
+                run, end = point // 2, point % 2
+                px, py = runs[run, 1 + end] - end - left, runs[run, 0] - top
+                while corners > floor and (x[corners - 1] - x[corners - 2]) * (
+                    py - y[corners - 2]
+                ) >= (y[corners - 1] - y[corners - 2]) * (px - x[corners - 2]):
+                    corners -= 1
+                x[corners], y[corners] = px, py
+                corners += 1
+        hull, rectangle = 1.0, math.inf
+        for i in range(corners - 1):
+            dx, dy = x[i + 1] - x[i], y[i + 1] - y[i]
+            hull += (x[i + 1] * y[i] - x[i] * y[i + 1] + max(abs(dx), abs(dy))) / 2
+            length = math.hypot(dx, dy)
+            if length:
+                back = front = breadth = 0.0
+                for j in range(corners):
+                    along = (x[j] - x[i]) * dx + (y[j] - y[i]) * dy
+                    back, front = min(back, along), max(front, along)
+                    breadth = max(breadth, abs((x[j] - x[i]) * dy - (y[j] - y[i]) * dx))
+                rectangle = min(rectangle, ((front - back) / length + 1) * (breadth / length + 1))
+        n = sx = sy = xx = yy = xy = 0.0
+        for run in range(first, stop):
+            count, row = float(runs[run, 2] - runs[run, 1]), runs[run, 0] - top
+            middle = (runs[run, 1] + runs[run, 2] - 1) / 2 - left
+            n, sx, sy = n + count, sx + count * middle, sy + count * row
+            xx += count * (middle * middle + count * count / 12)
+            yy += count * (row * row + 1 / 12)
+            xy += count * middle * row
+        spread = (xx - sx * sx / n) * (yy - sy * sy / n) - (xy - sx * sy / n) ** 2
+        out[index, 0], out[index, 1] = max(hull, n), rectangle if n > 1 else 1.0
+        out[index, 2] = 4 * math.pi * math.sqrt(spread) / n
+    return out
+
+
+@kernel
+def paint_runs(runs: Integers, top: int, left: int, stride: int, out: Booleans) -> None:
+    """Set the pixels of `out` that the runs cover. It shows every `stride`-th pixel of a box."""
+    for run in range(len(runs)):
+        row, rest = divmod(runs[run, 0] - top, stride)
+        if not rest:
+            first, stop = -((left - runs[run, 1]) // stride), -((left - runs[run, 2]) // stride)
+            for column in range(first, stop):
+                out[row, column] = True

@@ -1,0 +1,86 @@
+"""Seeds and nuclei that touch, cut apart at their necks.
+
+A butterfly or a rosette has necks too. So a cut stands only if its pieces are plain ovals, or are
+like the single objects elsewhere in the picture.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from zwidgets.checks import Booleans
+from zwidgets.kernels.flooding import depths, hills
+from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
+from zwidgets.objects.forms import Forms, forms_of
+from zwidgets.objects.overview import quantile
+from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.resample import enlarged
+
+CUT, CLUMP = "cut from a clump", "likely a clump"
+
+_LEAST_CLUMP = 40  # pixels
+_SINGLE = 0.985  # how elliptical a single object is at least
+_LEAST_PEERS = 3
+# A neck's width, over that of the smaller piece:
+_SLIGHT_NECK, _CLEAR_NECK = 0.97, 0.8
+
+
+def separated(regions: Regions, shows_ground: Booleans, factor: int) -> Regions:
+    """With clumps cut up or marked. `shows_ground` is in blocks of `factor` pixels."""
+    forms = forms_of(regions)
+    is_single = (forms.elliptical >= _SINGLE) & (forms.convex > 0.93)
+    singles = forms.area[is_single & ~regions.touch_border()]
+    is_cut, is_clump = np.zeros((2, len(regions)), bool)
+    parts = []
+    for index in np.flatnonzero(~is_single & (forms.area >= _LEAST_CLUMP)).tolist():
+        one = regions[index : index + 1]
+        pieces, is_clump[index] = _pieces(one, singles, shows_ground, factor)
+        if pieces is not None:
+            is_cut[index] = True
+            parts.append(doubted(pieces, CUT, True))
+    return joined([doubted(regions, CLUMP, is_clump).chosen(~is_cut), *parts])
+
+
+def _pieces(
+    one: Regions, singles: NDArray[np.float64], shows_ground: Booleans, factor: int
+) -> tuple[Regions | None, bool]:
+    """An object's pieces if it is surely a clump; else whether it is likely to be one."""
+    area, (top, left, bottom, right) = int(one.areas()[0]), one.boxes[0].tolist()
+    run = area // len(one.runs)
+    stride = max(1, run // 40, min(run // 8, math.isqrt((bottom - top) * (right - left) >> 16)))
+    rows, columns = np.arange(top, bottom, stride), np.arange(left, right, stride)
+    solid = cropped(one, stride) & ~shows_ground[rows[:, None] // factor, columns // factor]
+    relief = depths(np.pad(solid, 1))
+    deepest = float(relief.max())
+    # Single objects about as thick as this one, but clearly smaller.
+    round_area = math.pi * (deepest * stride) ** 2
+    peers = singles[(singles > round_area / 3) & (singles < 5 * round_area)]
+    typical = quantile(peers, 0.5) if len(peers) >= _LEAST_PEERS else math.inf
+    is_large = area > 1.6 * typical
+
+    places = np.flatnonzero(relief)
+    falling = places[np.argsort(-relief.ravel()[places], kind="stable")]
+    neck = _SLIGHT_NECK if is_large else _CLEAR_NECK
+    labels = hills(relief, falling, neck, max(2.0, 0.35 * deepest))[1:-1, 1:-1]
+    if labels.max() < 2:
+        return None, is_large
+    forms = forms_of(find_regions(labels))
+    if not (_are_ovals(forms) or _are_like(forms, typical / stride**2)):
+        return None, is_large or quantile(forms.elliptical, 0.25) > 0.97
+    labels = np.where(labels, labels, ndimage.maximum_filter(labels, 3))
+    inside = cropped(one, 1)
+    pieces = find_regions(enlarged(labels, stride, inside.shape) * inside)
+    return in_place_of(one, pieces), False
+
+
+def _are_ovals(forms: Forms) -> bool:
+    middle = quantile(forms.area, 0.5)
+    is_oval = (forms.elliptical > 0.98) & (forms.area > middle / 3) & (forms.area < 3 * middle)
+    return bool(forms.area[is_oval].sum() > 0.85 * forms.area.sum())
+
+
+def _are_like(forms: Forms, typical: float) -> bool:
+    is_like = (forms.elliptical > 0.92) & (forms.area > typical / 3) & (forms.area < 3 * typical)
+    return bool(forms.area[is_like].sum() > 0.5 * forms.area.sum())

@@ -1,0 +1,140 @@
+"""The ground that objects lie on, and each pixel's contrast with it.
+
+The picture is cut into small cells. Plain cells that adjoin form zones, so a zone follows uneven
+light and soft shade but stops at every edge. The ground is the zone that shows most near the
+border, with the others of its colour.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage
+
+from zwidgets.checks import Booleans
+from zwidgets.kernels.contrast import Singles, distances, slopes
+from zwidgets.objects.overview import Overview, quantile, thinned
+from zwidgets.resample import binned
+
+_CELLS = 80  # along the side of a square picture
+_MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
+_SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
+_SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
+_SAME_COLOUR = 0.05  # of the picture's range
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Maps over an overview. Colours are compared so that a change in the light counts little.
+
+    Attributes
+    ----------
+    distance
+        From the colour of the ground at the same place.
+    slope
+        The size of the gradient.
+    scatter, roughness
+        The usual distance and slope on the ground itself.
+    is_ground, ground_colours
+        For each cell of `cell` blocks a side: whether it shows ground, and the ground's colour.
+    """
+
+    distance: Singles
+    slope: Singles
+    scatter: float
+    roughness: float
+    is_ground: Booleans
+    ground_colours: Singles
+    cell: int
+
+
+def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> Contrast:
+    """`within` marks where to look for the ground. Default: near the border."""
+    shape = overview.shape
+    cell = max(1, min(round(np.sqrt(np.prod(shape)) / _CELLS), min(shape) // 16))
+    means = binned(overview.colours, None, cell).astype(np.float32)
+    near = _margin(means.shape[1:]) if within is None else within[::cell, ::cell]
+    usual = np.array([quantile(channel[near], 0.5) for channel in means])
+    metric = _metric(usual - overview.black)
+    colours = _in_metric(metric, overview.colours)
+    slope = slopes(colours)
+    rough = np.sqrt(binned(np.square(slope)[None], None, cell)[0])
+
+    gentle = np.linalg.norm(metric.sum(axis=1)) / (_SHADE_WIDTH * np.sqrt(np.prod(shape)))
+    limit = max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())))
+    # Between cells, texture and noise average out, and fainter edges show.
+    cell_colours = _in_metric(metric, means)
+    trend = slopes(cell_colours) / cell
+    is_plain = (rough <= limit) & (trend <= max(2.5 * quantile(trend[near], 0.4), gentle))
+    zones, count = ndimage.label(is_plain)
+    is_ground = _ground_cells(zones, count, cell_colours, near)
+    if is_ground.any():
+        ground = spread(means, is_ground)
+    else:
+        is_ground, ground = near, np.zeros_like(means) + usual.astype(np.float32)[:, None, None]
+
+    distance = distances(colours, _in_metric(metric, ground), cell)
+    middles = np.ix_(*(np.minimum(np.arange(cell // 2, n + cell // 2, cell), n - 1) for n in shape))
+    scatter = quantile(distance[middles][is_ground], 0.6)
+    roughness = quantile(thinned(rough)[thinned(is_ground)], 0.5)
+    return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell)
+
+
+def _margin(shape: tuple[int, ...]) -> Booleans:
+    near = np.ones(shape, bool)
+    rows, columns = (max(1, round(_MARGIN * side)) for side in shape)
+    near[rows:-rows, columns:-columns] = False
+    return near
+
+
+def _metric(light: np.ndarray) -> Singles:
+    """The linear map that shrinks colours along the ground's own, as shade and glare move them."""
+    if len(light) == 1:
+        return np.ones((1, 1), np.float32)
+    way = light + 0.1  # black has no hue, so it counts as grey
+    along = np.outer(way, way) / (way @ way)
+    return (np.eye(len(light)) - (1 - _SHADE_WEIGHT) * along).astype(np.float32)
+
+
+def _in_metric(metric: Singles, colours: Singles) -> Singles:
+    if len(metric) == 1:
+        return colours
+    return (metric @ colours.reshape(len(colours), -1)).reshape(colours.shape)
+
+
+def _ground_cells(zones: np.ndarray, count: int, means: Singles, near: Booleans) -> Booleans:
+    flat = zones.ravel()
+    sizes = np.maximum(np.bincount(flat, minlength=count + 1), 1)
+    votes = np.bincount(zones[near], minlength=count + 1)
+    votes[0] = 0
+    if count < 2 or not votes.any():
+        return (votes > 0)[zones]
+    # An object that reaches the border cuts the ground in pieces, so zones of one colour vote as one.
+    leaders = np.argsort(-votes)[: min(32, np.count_nonzero(votes))]
+    colours = np.array(
+        [np.bincount(flat, mean.ravel())[leaders] / sizes[leaders] for mean in means]
+    )
+    alike = np.linalg.norm(colours[:, :, None] - colours[:, None], axis=0) < _SAME_COLOUR
+    chosen = np.zeros(count + 1, bool)
+    chosen[leaders[alike[(alike @ votes[leaders]).argmax()]]] = True
+    for _ in range(3):
+        gaps = np.linalg.norm(means - spread(means, chosen[zones]), axis=0)
+        matches = np.bincount(flat, gaps.ravel() < _SAME_COLOUR) > 0.5 * sizes
+        matches[0] = False
+        if not (matches & ~chosen).any():
+            break
+        chosen |= matches
+    return chosen[zones]
+
+
+def spread(means: Singles, known: Booleans) -> Singles:
+    """(channels, rows, columns) carried from the `known` cells to all, the nearest counting most."""
+    down, across = _falloff(known.shape[0]), _falloff(known.shape[1])
+    weights = known.astype(np.float32)
+    return (down @ (means * weights) @ across) / (down @ weights @ across)
+
+
+@lru_cache(maxsize=8)
+def _falloff(count: int) -> Singles:
+    steps = np.arange(count)
+    return ((1 + np.subtract.outer(steps, steps) ** 2) ** -1.5).astype(np.float32)

@@ -1,0 +1,107 @@
+"""The reduced, finite copy of a picture on which its objects are decided."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from zwidgets.checks import Booleans, Floats
+from zwidgets.kernels.contrast import Singles
+from zwidgets.resample import LARGEST, binned, check_moderate
+
+_PIXELS = 2**19
+_SHORTEST_SIDE = 64
+_NOISE_LEFT = 0.04  # of the contrast, after smoothing
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """Means over blocks of `factor` pixels a side.
+
+    Attributes
+    ----------
+    means
+        (channels, rows, columns).
+    colours
+        The same from 0 to 1, that is less `low` and over `span`, and smoothed if they are noisy.
+    missing
+        True on blocks with no usable pixel, which take their nearest neighbour's colour.
+    blur
+        The width of the Gaussian that the noise called for, in blocks; usually 0.
+    """
+
+    means: Floats
+    colours: Singles
+    low: float
+    span: float
+    factor: int
+    missing: Booleans | None
+    blur: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.colours.shape[1], self.colours.shape[2]
+
+    @property
+    def black(self) -> float:
+        """Where no light at all would lie among `colours`."""
+        return -max(self.low, 0.0) / self.span
+
+
+def usual_factor(shape: tuple[int, ...]) -> int:
+    return min(math.ceil(math.sqrt(math.prod(shape) / _PIXELS)), -(-min(shape) // _SHORTEST_SIDE))
+
+
+def overview_of(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Overview:
+    """From (channels, rows, columns) of any real type, where NaN means missing."""
+    means, missing = binned(channels, usable, factor), None
+    low, high = float(means.min()), float(means.max())
+    if not max(-low, high) < LARGEST:
+        check_moderate(means, "image")
+        missing = np.asarray(np.isnan(means).any(axis=0))
+        if missing.all():
+            raise ValueError("image has no usable pixel: each one is NaN or masked out")
+        rows, columns = ndimage.distance_transform_edt(
+            missing, return_distances=False, return_indices=True
+        )
+        means = means[:, rows, columns]
+        low, high = float(means.min()), float(means.max())
+    span = high - low or 1.0
+    colours = np.empty(means.shape, np.float32)
+    for mean, colour in zip(means, colours, strict=True):
+        np.multiply(mean - low, 1 / span, out=colour)
+    if blur := _blur_for_noise(colours):
+        ndimage.gaussian_filter(colours, blur, output=colours, axes=(1, 2))
+    return Overview(means, colours, low, span, factor, missing, blur)
+
+
+def _blur_for_noise(colours: Singles) -> float:
+    """White noise falls by 2 sqrt(pi) times the width of a Gaussian."""
+    lines = colours[:, :: max(1, colours.shape[1] // 16)]
+    if lines.shape[2] < 16:
+        return 0.0
+    # The lower quartile of a normal difference's size, which texture on the objects hardly moves.
+    noise = quantile(np.abs(np.diff(lines)), 0.25) / 0.45
+    gaps = np.abs(lines - np.array([quantile(line, 0.5) for line in lines])[:, None, None])
+    clear = gaps[gaps > 5 * noise]
+    # The usual contrast of what stands clear of the noise: a few very bright things do not set it.
+    contrast = quantile(clear, 0.6) if len(clear) > 0.02 * gaps.size else max(1 - 7 * noise, 0.05)
+    width = min(noise / contrast / _NOISE_LEFT / (2 * math.sqrt(math.pi)), 3.0)
+    return max(width, 0.7) if width > 0.4 else 0.0
+
+
+def quantile(values: NDArray[Any], share: float) -> float:
+    """The nearest of the values; 0 for none. NumPy's own takes ten times as long on few."""
+    if not values.size:
+        return 0.0
+    rank = round(share * (values.size - 1))
+    return float(np.partition(values, rank, axis=None)[rank])
+
+
+def thinned(pixels: NDArray[Any], count: int = 2**14) -> NDArray[Any]:
+    """A view of about `count` evenly spread pixels of (..., rows, columns)."""
+    stride = max(1, math.isqrt(pixels.shape[-2] * pixels.shape[-1] // count))
+    return pixels[..., ::stride, ::stride]

@@ -1,0 +1,61 @@
+"""Crisp shadows. Soft ones never become objects, because they have no edge."""
+
+import numpy as np
+from scipy import ndimage
+
+from zwidgets.checks import Booleans
+from zwidgets.objects.forms import components, narrowed, widened
+from zwidgets.objects.ground import Contrast
+from zwidgets.objects.overview import Overview
+
+_DARKEST = 0.3  # of the ground's light
+_HUE_CHANGE = 0.15  # of the loss of light
+_LIKENESS = 0.6  # intersection over union with the shadow that the rest would cast
+_DETAIL = 96  # blocks a side that are enough to compare the two
+
+
+def without_shadows(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
+    """Without the parts that look like dimmed ground and lie where a shifted copy of the rest of
+    their object would. A grey wing or a pale half passes the first test only."""
+    shade = _dimmed_ground(mask, overview, contrast)
+    broad = widened(narrowed(shade))  # every dark object's edge passes through these colours
+    if not broad.any():
+        return mask
+    labels, count = components(mask)
+    shares = np.bincount(labels[broad], minlength=count + 1) / np.bincount(labels.ravel()).clip(1)
+    boxes, mask = ndimage.find_objects(labels), mask.copy()
+    for label in np.flatnonzero((shares > 0.04) & (shares < 0.6)).tolist():
+        box = boxes[label - 1]
+        part = labels[box] == label
+        if _is_cast(part & broad[box], part & ~shade[box]):
+            mask[box] &= ~(part & shade[box] & widened(broad[box], 3))
+    return mask
+
+
+def _dimmed_ground(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
+    places = np.flatnonzero(mask)
+    rows, columns = np.divmod(places, mask.shape[1])
+    cells = rows // contrast.cell * contrast.ground_colours.shape[2] + columns // contrast.cell
+    count = len(overview.colours)
+    light = contrast.ground_colours.reshape(count, -1).take(cells, axis=1) - overview.black
+    colours = overview.colours.reshape(count, -1).take(places, axis=1) - overview.black
+    power = np.maximum(np.einsum("ij,ij->j", light, light), 1e-12)
+    share = np.einsum("ij,ij->j", colours, light) / power
+    hue = np.einsum("ij,ij->j", colours, colours) / power - share * share
+    shade = np.zeros(mask.shape, bool)
+    shade.ravel()[places] = (
+        (share > _DARKEST) & (share < 1) & (hue < (_HUE_CHANGE * (1 - share)) ** 2)
+    )
+    return shade
+
+
+def _is_cast(shade: Booleans, body: Booleans) -> bool:
+    """Whether some shift of `body`, which still overlaps it, adds about `shade` to it."""
+    stride = max(1, max(shade.shape) // _DETAIL)
+    shade, body = shade[::stride, ::stride], body[::stride, ::stride]
+    size = 2 * shade.shape[0], 2 * shade.shape[1]
+    spectra = np.fft.rfft2([shade, body], size)
+    on_shade, on_body = np.fft.irfft2(spectra * spectra[1].conj(), size)
+    added = np.count_nonzero(body) - on_body
+    likeness = on_shade / np.maximum(added + np.count_nonzero(shade) - on_shade, 1)
+    return bool(likeness[on_body > added / 2].max(initial=0) > _LIKENESS)

@@ -1,0 +1,120 @@
+"""Learning colours from strokes, and finding the objects that have them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zwidgets.checks import Floats
+from zwidgets.kernels.contrast import Singles, distances, slopes
+from zwidgets.objects.forms import narrowed
+from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.outlines import Outlines, grown
+from zwidgets.objects.overview import Overview, quantile, thinned
+
+Colours = tuple[tuple[float, ...], ...]
+Taught = tuple[Colours, Colours]  # of the objects, and of the background
+
+_COLOURS = 10  # kept of each kind
+_RARE = 0.02  # of a kind's strokes: less is a slip of the hand
+_LIGHT_WEIGHT = 0.35
+# A colour's distance to the nearest object colour, over that plus the one to the background:
+_SURE_OBJECT, _SURE_GROUND = 0.33, 0.6
+
+
+def white_of(channels: NDArray[Any]) -> float:
+    """The value of full brightness, so that a recipe suits a picture at any depth."""
+    if channels.dtype.kind in "iu" and channels.dtype.itemsize <= 2:
+        return float(np.iinfo(channels.dtype).max)
+    return 255.0 if len(channels) == 3 and 2 < np.nanmax(thinned(channels)) <= 256 else 1.0
+
+
+def learn(overview: Overview, white: float, objects: NDArray[Any], ground: NDArray[Any]) -> Taught:
+    """From the flat places of the blocks under each kind of stroke. `ground` may be empty."""
+    colours = _absolute(overview, white)
+    flat = colours.reshape(len(colours), -1)
+    if len(ground):
+        background = flat[:, ground]
+    else:
+        contrast = contrast_with_ground(overview)
+        background = colours[:, :: contrast.cell, :: contrast.cell][:, contrast.is_ground]
+    unit = float(np.abs(np.hstack([flat[:, objects], background])).max()) or 1.0
+    kinds = [_typical(samples, unit) for samples in (flat[:, objects], background)]
+    # A stroke that strays marks a colour as both. It goes to the kind that has more of it.
+    features = [_features(centres.T, unit).T for centres, _ in kinds]
+    apart = np.linalg.norm(features[0][:, None] - features[1], axis=2)
+    is_close = apart < 0.2 * (kinds[0][1] @ apart.min(axis=1))
+    kept = [
+        kinds[0][1] > is_close @ kinds[1][1],
+        kinds[1][1] >= kinds[0][1] @ is_close,
+    ]
+    if not apart.any() or not (kept[0].any() and kept[1].any()):
+        raise ValueError("the strokes on the objects and on the background mark the same colours")
+    return _rounded(kinds[0][0][kept[0]]), _rounded(kinds[1][0][kept[1]])
+
+
+def _typical(samples: Floats, unit: float) -> tuple[Floats, Floats]:
+    """(colours, their shares): the group that varies most is halved until there are enough."""
+    samples = samples[:, :: max(1, samples.shape[1] // 5000)]
+    features = _features(samples, unit)
+    groups = [np.arange(samples.shape[1])]
+    while len(groups) < _COLOURS:
+        spreads = np.array([features[:, group].var(axis=1) * len(group) for group in groups])
+        widest, axis = np.unravel_index(spreads.argmax(), spreads.shape)
+        values = features[axis, groups[widest]]
+        is_low = values < values.mean()
+        if is_low.all() or not is_low.any():
+            break
+        groups[widest : widest + 1] = groups[widest][is_low], groups[widest][~is_low]
+    shares = np.array([len(group) for group in groups]) / samples.shape[1]
+    centres = np.array([samples[:, group].mean(axis=1) for group in groups])
+    return centres[shares >= _RARE], shares[shares >= _RARE]
+
+
+def _rounded(colours: Floats) -> Colours:
+    return tuple(tuple(float(f"{value:.5g}") for value in colour) for colour in colours)
+
+
+def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outlines:
+    """The taught colours are the sure pixels, and the steepest edge between them is the outline."""
+    if len(taught[0][0]) != len(overview.colours):
+        then, now = (
+            {1: "grey", 3: "colour"}.get(count, f"{count}-channel")
+            for count in (len(taught[0][0]), len(overview.colours))
+        )
+        raise ValueError(f"the recipe was taught on a {then} picture, and this is a {now} one")
+    unit = float(np.abs([*taught[0], *taught[1]]).max()) or 1.0
+    features = _features(_absolute(overview, white), unit)
+    to_object, to_ground = (
+        _nearest(features, _features(np.array(colours).T, unit)) for colours in taught
+    )
+    both, slope = to_object + to_ground, slopes(features)
+    is_object = to_object < _SURE_OBJECT * both
+    # A thin stalk may be as pale as the background, so only broad areas are sure ground.
+    is_ground = narrowed(to_object > _SURE_GROUND * both, 2)
+    mask = grown(is_object, is_ground, slope)
+    level = quantile(thinned(to_ground)[thinned(is_object)], 0.5) / 2
+    noise = (quantile(thinned(values)[thinned(is_ground)], 0.5) for values in (to_ground, slope))
+    return Outlines(mask, is_ground, np.zeros_like(mask), to_ground, slope, level, *noise)
+
+
+def _absolute(overview: Overview, white: float) -> Floats:
+    return (overview.colours * np.float64(overview.span) + overview.low) / white
+
+
+def _features(colours: Floats, unit: float) -> Singles:
+    """Colours (channels, ...) on a scale where a change in the light moves them little."""
+    colours = (colours / unit).clip(-1e6, 1e6).astype(np.float32, order="C")
+    if len(colours) == 1:
+        return colours
+    light = np.maximum(colours.mean(axis=0), 0) + np.float32(0.2)
+    return colours / light + (
+        np.float32(0.2) / light + _LIGHT_WEIGHT / len(colours) ** 0.5 * np.log(light)
+    )
+
+
+def _nearest(features: Singles, colours: Singles) -> Singles:
+    least = np.full(features.shape[1:], np.inf, np.float32)
+    for colour in colours.T:
+        np.minimum(least, distances(features, colour.reshape(-1, 1, 1).copy(), 1), out=least)
+    return least
