@@ -80,7 +80,7 @@ def test_the_axis_and_the_sign(degrees):
 
 
 def test_the_axis_lies_where_it_fits_best():
-    row = only(bitten())
+    row = only(bitten(), symmetry_order=20)
     angle, places = np.radians(row["axis_degrees"]), np.arange(44.3, 45.1, 0.02)
     trials = [
         batch.with_axis(row, bitten(), angle, through=(place, row["axis_column"]))["asymmetry"]

@@ -161,7 +161,7 @@ RGB = np.dstack([LABELS] * 3)
         imagecodecs.webp_encode(RGB, 80, lossless=False),
         imagecodecs.webp_encode(RGB * 20, 99, lossless=False),
         imagecodecs.avif_encode(RGB, 70),
-        imagecodecs.avif_encode(LABELS * 20, 60),
+        imagecodecs.avif_encode(RGB * 20, 20),
     ],
     ids=range(11),
 )

@@ -51,6 +51,12 @@ def main(folder, seed=0):
     marked = zw.measure_files(
         folder, landmarks=folder / "landmarks.csv", largest=True, progress=False
     )
+    plain = zw.measure_files(folder, largest=True, progress=False)
+    off = errors(plain["axis_degrees"], marked["axis_degrees"])
+    print(
+        f"Silhouettes: {(off <= 10).sum()} of {len(off)} within 10 degrees, median error "
+        f"{off.median():.2f}, {plain['doubtful'].sum()} doubtful"
+    )
     print("| Light | Leaves | Within 10 degrees | Median error | Extra objects |")
     for kind in ("slope", "lamp", "shadow"):
         with tempfile.TemporaryDirectory() as scratch:
@@ -60,7 +66,7 @@ def main(folder, seed=0):
                 picture = photograph(zw.read_image(file), turn, kind, random)
                 zw.write_image(name, picture, clip=True)
                 truth[name] = degrees + turn
-            line = ["measure", scratch, "--prefer", "long", "-q", "-o", f"{scratch}/table.csv"]
+            line = ["measure", scratch, "-q", "-o", f"{scratch}/table.csv"]
             subprocess.run([sys.executable, "-m", "zwidgets", *line], capture_output=True)
             table = pd.read_csv(f"{scratch}/table.csv")
         # A picture with a false object counts as wrong, even if the leaf's own row is right.

@@ -1,6 +1,7 @@
 """One row of a table: measured again about another axis, or rebuilt as a picture."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,19 +9,27 @@ from numpy.typing import ArrayLike
 
 from zwidgets.batch import axes
 from zwidgets.batch.columns import moment_columns
-from zwidgets.batch.regions import NO_AXIS, NO_HEADING, NO_LANDMARKS, as_runner_up, doubts
+from zwidgets.batch.regions import (
+    NO_AXIS,
+    NO_HEADING,
+    NO_LANDMARKS,
+    RIVAL_AXIS,
+    as_runner_up,
+    doubts,
+)
 from zwidgets.batch.sides import heading, sides
 from zwidgets.batch.specimens import Row, check_measured, region_of
 from zwidgets.checks import Floats, check_choice, check_integer, check_number, check_shape
 from zwidgets.geometry import Disc
 from zwidgets.moments import chords
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
-from zwidgets.objects.regions import check_labels, find_regions
+from zwidgets.objects.regions import Regions, check_labels, find_regions
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GIVEN = ("landmarks", "edited")  # axes that a person placed
+_SAME_POINT, _SAME_ANGLE = 0.75, math.radians(1)  # rounding to whole pixels and degrees
 
 
 def with_axis(
@@ -42,7 +51,9 @@ def with_axis(
     angle
         Of the axis, in radians.
     through
-        (row, column) of a point on the axis. Default: the point that the row has.
+        (row, column) of a point on the axis. Default: the point that the row has. A line through
+        another point divides the area for `left_minus_right`; one that only turns a found axis
+        leaves that to the line between the object's ends.
     directed
         Whether `angle` points from base to tip, which signs `left_minus_right`. Otherwise a row
         that had a direction takes the nearer sense of the new axis, and one without stays without.
@@ -59,31 +70,59 @@ def with_axis(
     check_measured(row)
     angle = check_number(angle, "angle")
     point = Disc((row["axis_row"], row["axis_column"]) if through is None else through, 1).center
-    return _measured_again(row, labels, angle, point, directed, "edited")
+    region, line = _region(row, labels), np.array([[*point, angle]])
+    divides = _is_moved(row, line, region.aspect) or _divides(row, region)
+    return _measured_again(row, region, line, directed, "edited", divides)
+
+
+def _region(row: Row, labels: ArrayLike) -> Regions:
+    aspect = row.get("pixel_aspect")
+    region = region_of(row, find_regions(check_labels(labels)))
+    return replace(region, aspect=float(aspect) if aspect and aspect > 0 else 1.0)
+
+
+def _is_moved(row: Row, line: Floats, aspect: float) -> bool:
+    """False for the row's own line, and for that line turned about the row's point."""
+    point = np.array([[row["axis_row"], row["axis_column"]]], float)
+    if abs(math.sin(line[0, 2] - math.radians(row["axis_degrees"]))) < _SAME_ANGLE:
+        return bool(abs(axes.offsets(line, point, aspect)[0]) > _SAME_POINT)
+    return math.dist(line[0, :2], point[0]) > _SAME_POINT
+
+
+def _divides(row: Row, region: Regions) -> bool:
+    """Whether a row's area was divided along its axis. In an edited row only the value shows."""
+    if row["axis_source"] != "edited":
+        return row["axis_source"] in _GIVEN
+    place = {name: np.array([row[name]], float) for name in ("axis_row", "axis_column")}
+    place["angle"] = np.radians([row["axis_degrees"]])
+    along_axis, between_ends = (
+        sides(region, place, np.array([np.nan]), np.array([given]), row["pixel_size"])
+        for given in (True, False)
+    )
+    errors = [
+        abs(block["left_minus_right"][0] - abs(row["left_minus_right"]))
+        for block in (along_axis, between_ends)
+    ]
+    return bool(errors[0] <= errors[1])
 
 
 def _measured_again(
-    row: Row,
-    labels: ArrayLike,
-    angle: float,
-    point: tuple[float, float],
-    directed: bool,
-    source: str,
+    row: Row, region: Regions, line: Floats, directed: bool, source: str, divides: bool
 ) -> "pd.Series[Any]":
     import pandas as pd
 
-    region = region_of(row, find_regions(check_labels(labels)))
     discs = region.discs_about(region.centroids())
-    offset = (point - discs[0, :2]) @ [math.cos(angle), math.sin(angle)]
-    if abs(offset) > discs[0, 2]:
-        raise ValueError(f"the axis through {point} misses the object; through is (row, column)")
-    orders = np.array([int(row["asymmetry_order"])])
-    block = axes.on_lines(region, discs, orders, np.array([[*point, angle]]))
+    *point, angle = line[0].tolist()
+    if abs(axes.offsets(line, discs[:, :2], region.aspect)[0]) > discs[0, 2]:
+        raise ValueError(
+            f"the axis through {tuple(point)} misses the object; through is (row, column)"
+        )
+    block = axes.on_lines(region, discs, int(row["asymmetry_order"]), line)
     direction = angle if directed else math.radians(row["direction_degrees"])
     headings, uncertain = heading(block["angle"], direction)
-    block |= sides(region, block, headings, np.array([source in _GIVEN]), row["pixel_size"])
+    block |= sides(region, block, headings, np.array([divides]), row["pixel_size"])
 
-    settled = {"", NO_AXIS, *((NO_HEADING, NO_LANDMARKS) if directed else ())}
+    settled = {"", NO_AXIS, RIVAL_AXIS, *((NO_HEADING, NO_LANDMARKS) if directed else ())}
     reasons = row["doubt_reason"].split(", ") if isinstance(row["doubt_reason"], str) else []
     flags = {reason: np.array([True]) for reason in reasons if reason not in settled}
     block |= doubts({NO_HEADING: uncertain} | flags, np.zeros(1))
@@ -107,8 +146,9 @@ def with_runner_up(row: Row, labels: ArrayLike) -> "pd.Series[Any]":
     if math.isnan(row["runner_up_degrees"]):
         raise ValueError("the row has no runner-up; give an axis to with_axis")
     through = row["runner_up_row"], row["runner_up_column"]
-    angle = math.radians(row["runner_up_degrees"])
-    flipped = _measured_again(row, labels, angle, through, False, row["runner_up_source"])
+    line = np.array([[*through, math.radians(row["runner_up_degrees"])]], float)
+    source = row["runner_up_source"]
+    flipped = _measured_again(row, _region(row, labels), line, False, source, source in _GIVEN)
     for name, value in as_runner_up(row).items():
         flipped[name] = value
     return flipped

@@ -1,5 +1,6 @@
 """A row of measurements for each object of a label image."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from zwidgets.batch.columns import INTEGERS, TEXTS, Block, join, region_columns,
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landmarks_by_file
 from zwidgets.batch.settings import Scale, Settings
 from zwidgets.batch.sides import heading, sides
+from zwidgets.batch.true_moments import true_moments
 from zwidgets.checks import Booleans, Floats
-from zwidgets.moments.regions import as_moments, check_intensity, region_moments
+from zwidgets.moments.regions import as_moments, check_intensity
 from zwidgets.objects.regions import Regions, check_labels, find_regions
-from zwidgets.symmetry.subject import default_order
 from zwidgets.threads import thread_map
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 TINY = 50  # pixels: fewer make an outline that is mostly their own corners
 NO_AXIS, NO_LANDMARKS, NO_HEADING = "no preferred axis", "no landmarks", "uncertain direction"
+RIVAL_AXIS = "two likely axes"
 
 
 def measure_regions(
@@ -41,7 +43,7 @@ def measure_regions(
     ----------
     labels
         (rows, columns) of whole numbers with 0 for the background; labels may have gaps. A mask,
-        which has one value besides 0, is split into its 8-connected objects.
+        with hard or soft edges, or an image of classes is split into its 8-connected objects.
     intensity
         A grey picture of the same shape, for moments of intensity. Axes come from the outline.
     order
@@ -57,8 +59,8 @@ def measure_regions(
         The side of a pixel and the name of its unit, for `area`, `length`, `width` and
         `left_minus_right`. Positions and radii stay in pixels.
     symmetry_order
-        The order at which symmetry is judged. Default: 20, or less for a small object. Fix it to
-        compare the asymmetry of objects of different sizes.
+        The order at which symmetry is judged. By default `asymmetry` is of order 10 for every
+        object, and axes and folds are looked for at order 20, or less for a small object.
 
     Returns
     -------
@@ -104,12 +106,10 @@ def measure(
     lines = None if marks is None else landmark_lines(regions, marks)
     if not len(regions):
         return _empty(settings.order, picture is not None)
-    scales = {(mark.pixel_size, mark.unit) for mark in marks or () if mark.pixel_size}
-    if len(scales) > 1 or (scales and settings.pixel_size is not None):
-        raise ValueError("landmarks and pixel_size between them give this picture several scales")
-    _, size, unit = settings.scale(scale)
-    if scales:
-        size, unit = scales.pop()
+    down, size, unit = _scale(settings, marks, scale)
+    regions = replace(regions, aspect=down / size)
+    if lines is not None and regions.aspect != 1:
+        lines[:, 2] = np.arctan2(regions.aspect * np.sin(lines[:, 2]), np.cos(lines[:, 2]))
 
     def measure_group(part: slice) -> Block:
         own_lines = None if lines is None else lines[part]
@@ -119,20 +119,29 @@ def measure(
     return join(thread_map(measure_group, groups)) | {"unit": np.full(len(regions), unit, object)}
 
 
+def _scale(settings: Settings, marks: list[Landmark] | None, stored: Scale | None) -> Scale:
+    marked = {(mark.pixel_size, mark.unit) for mark in marks or () if mark.pixel_size}
+    if len(marked) > 1 or (marked and settings.pixel_size is not None):
+        raise ValueError("landmarks and pixel_size between them give this picture several scales")
+    if not marked:
+        return settings.scale(stored)
+    size, unit = marked.pop()
+    return size, size, unit
+
+
 def _measure(
     regions: Regions, picture: Floats | None, settings: Settings, lines: Floats | None, size: float
 ) -> Block:
     count, pixels = len(regions), regions.areas()
+    down = size * regions.aspect
     discs = regions.discs_about(regions.centroids())
-    orders = np.array(
-        [settings.symmetry_order or default_order(axes.MARGIN * r) for r in discs[:, 2].tolist()]
-    )
     prefer = settings.direction if settings.prefer is None else settings.prefer
-    found = axes.search(regions, discs, orders, prefer)
+    found = axes.search(regions, discs, settings.symmetry_order, prefer)
     direction = np.full(count, np.nan if settings.direction is None else settings.direction)
     marked = np.zeros(count, bool) if lines is None else np.isfinite(lines[:, 2])
     if lines is not None and marked.any():
-        given = axes.on_lines(regions, discs, orders, np.where(marked[:, None], lines, discs))
+        order = int(found["asymmetry_order"][0])
+        given = axes.on_lines(regions, discs, order, np.where(marked[:, None], lines, discs))
         given |= as_runner_up(found | {"axis_degrees": np.degrees(found["angle"])})
         given["axis_source"] = np.array("landmarks")
         found |= {name: np.where(marked, values, found[name]) for name, values in given.items()}
@@ -140,28 +149,38 @@ def _measure(
     headings, uncertain = heading(found["angle"], direction)
 
     block = found | sides(regions, found, headings, marked, size)
-    block |= {"label": regions.labels, "pixels": pixels, "area": pixels * size**2}
+    block |= {"label": regions.labels, "pixels": pixels, "area": pixels * size * down}
     block |= {"center_row": discs[:, 0], "center_column": discs[:, 1], "radius": discs[:, 2]}
-    block |= {"pixel_size": np.full(count, size), "pixel_aspect": np.ones(count)}
-    block["shape"] = _polar(region_moments(regions, None, discs, settings.order, "area"), settings)
+    block |= {"pixel_size": np.full(count, size), "pixel_aspect": np.full(count, regions.aspect)}
+    block["shape"] = _polar(true_moments(regions, None, discs, settings.order), settings)
     flags = regions.doubts | {
         "touches the border": regions.touch_border(),
         "tiny": pixels < TINY,
         NO_AXIS: ~(found["is_distinct"] | marked),
+        RIVAL_AXIS: found["is_tied"] & ~marked,
         NO_LANDMARKS: ~marked & (lines is not None),
         NO_HEADING: uncertain,
     }
     if picture is not None:
         block |= _intensity(regions, picture, discs, settings)
         flags["intensity is not finite"] = np.isnan(block["mean_intensity"])
-    del block["angle"], block["is_distinct"]
+    del block["angle"], block["is_distinct"], block["is_tied"]
     return block | doubts(flags, axes.rivalry(found) * ~marked)
 
 
 def intensity_columns(
-    regions: Regions, picture: Floats, settings: Settings, scale: Scale | None = None
+    regions: Regions,
+    picture: Floats,
+    settings: Settings,
+    scale: Scale | None = None,
+    marks: list[Landmark] | None = None,
 ) -> Block:
-    """`mean_intensity` and `intensity` as `measure` gives them, for a further channel."""
+    """`mean_intensity` and `intensity` as `measure` gives them, for a further channel.
+
+    Pass the same `marks` if they may hold a scale, which overrules the shape of the file's pixels.
+    """
+    down, across, _ = _scale(settings, marks, scale)
+    regions = replace(regions, aspect=down / across)
 
     def measure_group(part: slice) -> Block:
         group = regions[part]
@@ -171,9 +190,9 @@ def intensity_columns(
 
 
 def _intensity(regions: Regions, picture: Floats, discs: Floats, settings: Settings) -> Block:
-    values = region_moments(regions, picture, discs, settings.order, "area")
+    values = true_moments(regions, picture, discs, settings.order)
     values[~np.isfinite(values).all(axis=1)] = np.nan
-    mean = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / regions.areas())
+    mean = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / (regions.aspect * regions.areas()))
     return {"mean_intensity": mean, "intensity": _polar(values, settings)}
 
 

@@ -30,15 +30,19 @@ def sides(
     unsigned = np.isnan(headings)
     angles = np.where(unsigned, axes["angle"], headings)
     lines = as_input(np.column_stack([axes["axis_row"], axes["axis_column"], angles]))
-    reach = extents(regions.runs, regions.starts, lines)
-    length, width = (reach[..., 1] - reach[..., 0] + 1).T
+    runs, starts, aspect = regions.runs, regions.starts, regions.aspect
+    reach = extents(runs, starts, lines, aspect)
+    # The outermost pixels reach half a pixel beyond their centres.
+    cosine, sine = np.cos(angles), np.sin(angles)
+    pixel = np.array([np.hypot(cosine, aspect * sine), np.hypot(sine, aspect * cosine)])
+    length, width = (reach[..., 1] - reach[..., 0]).T + pixel
     dividers = np.where(is_given[:, None], lines, _end_to_end(regions, lines, reach[:, 0], width))
-    excess = area_excess(regions.runs, regions.starts, as_input(dividers))
+    excess = area_excess(runs, starts, as_input(dividers), aspect) * aspect
     return {
         "axis_degrees": _degrees(axes["angle"], 180),
         "direction_degrees": _degrees(headings, 360),
         "left_minus_right": np.where(unsigned, np.abs(excess), excess) * pixel_size**2,
-        "mirror_overlap": mirror_overlap(regions.runs, regions.starts, regions.boxes, lines),
+        "mirror_overlap": mirror_overlap(runs, starts, regions.boxes, lines, aspect),
         "length": length * pixel_size,
         "width": width * pixel_size,
     }
@@ -52,15 +56,15 @@ def _end_to_end(regions: Regions, lines: Floats, ends: Floats, width: Floats) ->
     like a butterfly's, marks no point, and there the line keeps to the axis.
     """
     span = ends[:, 1] - ends[:, 0] + 1
-    depth = np.maximum(_CAP_SHARE * span, _CAP_PIXELS)[:, None]
+    depth = np.maximum(_CAP_SHARE * span, _CAP_PIXELS * max(regions.aspect, 1))[:, None]
     cuts = as_input(ends + depth * [1, -1])
-    weight, first, second = end_caps(regions.runs, regions.starts, lines, cuts).T
+    weight, first, second = end_caps(regions.runs, regions.starts, lines, cuts, regions.aspect).T
     offsets = first / weight
     spreads = np.sqrt(np.maximum(second / weight - offsets**2, 0))
     trust = np.interp(spreads / width, _SPREAD, [1, 0])
     base, tip = offsets * trust * np.interp(np.abs(offsets) / width, _OFFSET, [1, 0])
     along, left, angle = ends.mean(axis=1), (base + tip) / 2, lines[:, 2]
-    row = lines[:, 0] - along * np.sin(angle) - left * np.cos(angle)
+    row = lines[:, 0] - (along * np.sin(angle) + left * np.cos(angle)) / regions.aspect
     column = lines[:, 1] + along * np.cos(angle) - left * np.sin(angle)
     return np.column_stack([row, column, angle + np.arctan2(tip - base, span)])
 

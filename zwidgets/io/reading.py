@@ -160,13 +160,13 @@ def _decoder(file: BinaryIO) -> Decoder:
     if not start:
         raise ValueError("it is empty")
     if start.startswith(b"\x93NUMPY"):
-        from zwidgets.io.npy import NpyDecoder
+        from zwidgets.io.npy import npy_decoder
 
-        return NpyDecoder(file)
+        return npy_decoder(file)
     if start.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
-        from zwidgets.io.tiff import TiffDecoder
+        from zwidgets.io.tiff import tiff_decoder
 
-        return TiffDecoder(file)
+        return tiff_decoder(file)
     if start[4:8] == b"ftyp" and any(brand in start for brand in _HEIC_BRANDS):
         from zwidgets.io.heic import HeicDecoder
 

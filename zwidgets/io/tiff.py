@@ -1,5 +1,6 @@
 """TIFF of any depth and layout, with the stacks of microscopes, through tifffile."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -9,18 +10,35 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG
 
 from zwidgets.checks import check_shape
+from zwidgets.io.arrays import ArrayDecoder, ends_in_bands
 from zwidgets.io.layout import Place
 from zwidgets.io.palettes import is_lookup_table
 from zwidgets.io.pillow import PillowDecoder
 from zwidgets.io.raster import Decoder, Raster, Samples
 from zwidgets.io.tiff_places import tiff_places
-from zwidgets.io.tiff_planes import MODELS, Part, Plane, parts_of
+from zwidgets.io.tiff_planes import MODELS, Part, Plane, array_axes, parts_of
 from zwidgets.limits import MAX_PIXELS
 
 _FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
 # None, fax, LZW, Deflate twice, PackBits, LZMA, Zstandard twice and PNG.
 _LOSSLESS = (1, *_FAX, 5, 8, 32946, 32773, 34925, 34926, 50000, 34933)
 _INSTRUMENTS = ("imagej", "ome", "lsm", "stk", "metaseries", "fluoview", "nih")
+
+
+def tiff_decoder(file: BinaryIO) -> Decoder:
+    """tifffile stores an array (rows, columns, channels) as a narrow directory for each row."""
+    decoder = TiffDecoder(file)
+    axes = array_axes(decoder.first)
+    names, shape = "".join(name for name, _ in axes), tuple(size for _, size in axes)
+    is_in_rows = decoder.first.shape == shape[-2:] and decoder.count == math.prod(shape[:-2])
+    if not (is_in_rows and ends_in_bands(shape) and names.endswith(("YXC", "QQQ"))):
+        return decoder
+
+    def read(field: int, field_shape: tuple[int, ...]) -> Samples:
+        rows = range(field * field_shape[0], (field + 1) * field_shape[0])
+        return np.array([decoder.page(row, None).stored()[..., 0] for row in rows])
+
+    return ArrayDecoder(shape, read)
 
 
 class TiffDecoder(Decoder):
@@ -38,7 +56,8 @@ class TiffDecoder(Decoder):
             raise ValueError("it is truncated: some of its pages are missing")
         pictures = [page for page in directories if not (page.is_reduced or page.is_mask)]
         pictures = pictures or directories[:1]
-        repeats = self._repeats(pictures[0]) if len(directories) == 1 else 1
+        self.first = pictures[0]
+        repeats = self._repeats(self.first) if len(directories) == 1 else 1
         self._parts: dict[int, list[Part]] = {}
         self._planes = [
             Plane(page, repeat, depth, *part)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -76,13 +75,11 @@ def _imagej(metadata: dict[str, Any], places: list[Place]) -> list[Place]:
 
 def _arrays(planes: Sequence[Plane], places: list[Place]) -> list[Place]:
     """tifffile describes each array that it writes in the first of that array's directories."""
-    starts = [
-        next(group)[0]
-        for _, group in groupby(enumerate(planes), lambda entry: entry[1].page.offset)
-    ]
-    for start in starts:
-        page = planes[start].page
-        is_color = len(planes[start].samples) > 1
+    for start, plane in enumerate(planes):
+        page = plane.page
+        if start and page is planes[start - 1].page:
+            continue
+        is_color = len(plane.samples) > 1
         axes = [axis for axis in array_axes(page) if axis[0] not in ("YXS" if is_color else "YX")]
         part = slice(start, start + math.prod(size for _, size in axes))
         if any(name == "C" for name, _ in axes) and part.stop <= len(places):

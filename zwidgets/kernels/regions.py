@@ -2,7 +2,8 @@
 
 `runs` is (count, 3): row, first column, and the column after the last, sorted by object and then
 by row. Object i owns runs[starts[i]:starts[i + 1]]. `boxes` is (objects, 4): top, left, bottom
-and right, the last two exclusive.
+and right, the last two exclusive. `aspect` is a pixel's height over its width, and distances are
+in pixel widths.
 """
 
 import math
@@ -92,15 +93,17 @@ def _share_beyond(distance: float, wide: float, narrow: float) -> float:
 
 
 @subroutine
-def _frame(row: float, column: float, line: Floats, cosine: float, sine: float) -> Point:
+def _frame(
+    row: float, column: float, line: Floats, cosine: float, sine: float, aspect: float
+) -> Point:
     """A point's distance along a directed line, and to its left."""
-    x, y = column - line[1], line[0] - row
+    x, y = column - line[1], (line[0] - row) * aspect
     return x * cosine + y * sine, y * cosine - x * sine
 
 
 @kernel
-def area_excess(runs: Integers, starts: Integers, lines: Floats) -> Floats:
-    """The area to the left of each line less that to its right, exact for square pixels.
+def area_excess(runs: Integers, starts: Integers, lines: Floats, aspect: float) -> Floats:
+    """The pixels to the left of each line less those to its right, with exact shares.
 
     `lines` is (objects, 3): row and column of a point, and the direction in radians.
     """
@@ -110,14 +113,14 @@ def area_excess(runs: Integers, starts: Integers, lines: Floats) -> Floats:
         cosine, sine = math.cos(line[2]), math.sin(line[2])
         for run in range(starts[index], starts[index + 1]):
             count, middle = runs[run, 2] - runs[run, 1], (runs[run, 1] + runs[run, 2] - 1) / 2
-            across = _frame(float(runs[run, 0]), middle, line, cosine, sine)[1]
-            a, b = count * abs(sine), abs(cosine)
+            across = _frame(float(runs[run, 0]), middle, line, cosine, sine, aspect)[1]
+            a, b = count * abs(sine), aspect * abs(cosine)
             out[index] += count * _share_beyond(across, max(a, b), min(a, b))
     return out
 
 
 @kernel
-def extents(runs: Integers, starts: Integers, lines: Floats) -> Floats:
+def extents(runs: Integers, starts: Integers, lines: Floats, aspect: float) -> Floats:
     """(objects, 2, 2): the least and greatest pixel centre along each line, then to its left."""
     out = np.empty((len(lines), 2, 2))
     for index in range(len(lines)):
@@ -128,7 +131,7 @@ def extents(runs: Integers, starts: Integers, lines: Floats) -> Floats:
         for run in range(starts[index], starts[index + 1]):
             for end in range(2):
                 column = float(runs[run, 1 + end] - end)
-                along, across = _frame(float(runs[run, 0]), column, line, cosine, sine)
+                along, across = _frame(float(runs[run, 0]), column, line, cosine, sine, aspect)
                 back, front = min(back, along), max(front, along)
                 right, left = min(right, across), max(left, across)
         out[index, 0, 0], out[index, 0, 1] = back, front
@@ -137,7 +140,54 @@ def extents(runs: Integers, starts: Integers, lines: Floats) -> Floats:
 
 
 @kernel
-def end_caps(runs: Integers, starts: Integers, lines: Floats, cuts: Floats) -> Floats:
+def widths(runs: Integers, starts: Integers, angles: Floats, aspect: float) -> Floats:
+    """The span of each object's pixel centres across each of its `angles`; NaN for NaN."""
+    out = np.full(angles.shape, math.nan)
+    for index in range(len(angles)):
+        for place in range(angles.shape[1]):
+            angle = angles[index, place]
+            if math.isnan(angle):
+                continue
+            per_row, per_column = aspect * math.cos(angle), math.sin(angle)
+            low, high = math.inf, -math.inf
+            for run in range(starts[index], starts[index + 1]):
+                first = runs[run, 0] * per_row + runs[run, 1] * per_column
+                last = runs[run, 0] * per_row + (runs[run, 2] - 1) * per_column
+                low, high = min(low, first, last), max(high, first, last)
+            out[index, place] = high - low
+    return out
+
+
+@kernel
+def side_profiles(
+    runs: Integers, starts: Integers, lines: Floats, spans: Floats, bins: int, aspect: float
+) -> Floats:
+    """(objects, 2, bins): how far each object reaches to the left and right of its line.
+
+    The bins divide `spans` (objects, 2), a stretch along the line. An empty one holds -inf.
+    """
+    out = np.full((len(lines), 2, bins), -math.inf)
+    for index in range(len(lines)):
+        line, back = lines[index], spans[index, 0]
+        cosine, sine = math.cos(line[2]), math.sin(line[2])
+        per_pixel, reach = bins / (spans[index, 1] - back), max(aspect, 1.0) / 2
+        for run in range(starts[index], starts[index + 1]):
+            row, column = float(runs[run, 0]), float(runs[run, 1])
+            first, left = _frame(row, column, line, cosine, sine, aspect)
+            for step in range(runs[run, 2] - runs[run, 1]):
+                along, across = first + step * cosine - back, left - step * sine
+                # A pixel counts in every bin that it overlaps, so that narrow bins have no gaps.
+                low, high = (along - reach) * per_pixel, (along + reach) * per_pixel
+                for place in range(max(math.floor(low), 0), min(math.ceil(high), bins)):
+                    out[index, 0, place] = max(out[index, 0, place], across)
+                    out[index, 1, place] = max(out[index, 1, place], -across)
+    return out
+
+
+@kernel
+def end_caps(
+    runs: Integers, starts: Integers, lines: Floats, cuts: Floats, aspect: float
+) -> Floats:
     """(objects, 2, 3): sums of w, w * left and w * left^2 over the pixels of each end.
 
     The weight w is a pixel's distance behind cuts[:, 0], or ahead of cuts[:, 1], along the line.
@@ -147,7 +197,9 @@ def end_caps(runs: Integers, starts: Integers, lines: Floats, cuts: Floats) -> F
         line, back, front = lines[index], cuts[index, 0], cuts[index, 1]
         cosine, sine = math.cos(line[2]), math.sin(line[2])
         for run in range(starts[index], starts[index + 1]):
-            first, left = _frame(float(runs[run, 0]), float(runs[run, 1]), line, cosine, sine)
+            first, left = _frame(
+                float(runs[run, 0]), float(runs[run, 1]), line, cosine, sine, aspect
+            )
             count = runs[run, 2] - runs[run, 1]
             last = first + (count - 1) * cosine
             if back < min(first, last) and max(first, last) < front:
@@ -164,24 +216,28 @@ def end_caps(runs: Integers, starts: Integers, lines: Floats, cuts: Floats) -> F
 
 
 @kernel
-def mirror_overlap(runs: Integers, starts: Integers, boxes: Integers, lines: Floats) -> Floats:
+def mirror_overlap(
+    runs: Integers, starts: Integers, boxes: Integers, lines: Floats, aspect: float
+) -> Floats:
     """Intersection over union of each object and its mirror image, to the nearest pixel."""
     out = np.empty(len(lines))
     for index in range(len(lines)):
         top, left, line = boxes[index, 0], boxes[index, 1], lines[index]
         height, width = boxes[index, 2] - top, boxes[index, 3] - left
         cosine, sine = math.cos(line[2]), math.sin(line[2])
+        rise, advance = 2 * sine * cosine / aspect, 1 - 2 * sine * sine  # of the image of a run
         inside, area, shared = np.zeros((height, width), np.uint8), 0, 0
         for run in range(starts[index], starts[index + 1]):
             pixels = inside[runs[run, 0] - top]
             pixels[runs[run, 1] - left : runs[run, 2] - left] = 1
         for run in range(starts[index], starts[index + 1]):
             row, first, count = runs[run, 0], runs[run, 1], runs[run, 2] - runs[run, 1]
-            twice = 2 * _frame(float(row), float(first), line, cosine, sine)[1]
-            down, across = row - top + 0.5 + twice * cosine, first - left + 0.5 + twice * sine
+            twice = 2 * _frame(float(row), float(first), line, cosine, sine, aspect)[1]
+            down = row - top + 0.5 + twice * cosine / aspect
+            across = first - left + 0.5 + twice * sine
             area += count
             for step in range(count):
-                i, j = down - step * 2 * sine * cosine, across + step * (1 - 2 * sine * sine)
+                i, j = down - step * rise, across + step * advance
                 if 0 <= i < height and 0 <= j < width:
                     shared += inside[int(i), int(j)]
         out[index] = shared / (2 * area - shared)

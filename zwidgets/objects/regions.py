@@ -20,6 +20,8 @@ class Regions:
     """Objects in rising order of label. `kernels.regions` describes runs, starts and boxes.
 
     `doubts` holds, for each reason why an outline may be wrong, which objects it applies to.
+    `aspect` is a pixel's height over its width. Positions count pixels, distances pixel widths,
+    and angles are those of the true shape.
     """
 
     shape: Shape
@@ -28,6 +30,7 @@ class Regions:
     starts: Integers
     boxes: Integers
     doubts: dict[str, Booleans] = field(default_factory=dict)
+    aspect: float = 1.0
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -38,7 +41,8 @@ class Regions:
         runs = self.runs[starts[0] : starts[-1]]
         starts = as_input(starts - starts[0], np.intp)
         doubts = {reason: flags[part] for reason, flags in self.doubts.items()}
-        return Regions(self.shape, self.labels[part], runs, starts, self.boxes[part], doubts)
+        labels, boxes = self.labels[part], self.boxes[part]
+        return replace(self, labels=labels, runs=runs, starts=starts, boxes=boxes, doubts=doubts)
 
     def chosen(self, kept: NDArray[np.bool_]) -> "Regions":
         """The objects where `kept` is True."""
@@ -50,7 +54,8 @@ class Regions:
         )
         runs, starts, boxes = (as_input(array, np.intp) for array in arrays)
         doubts = {reason: flags[kept] for reason, flags in self.doubts.items()}
-        return Regions(self.shape, self.labels[kept], runs, starts, boxes, doubts)
+        labels = self.labels[kept]
+        return replace(self, labels=labels, runs=runs, starts=starts, boxes=boxes, doubts=doubts)
 
     def renumbered(self) -> "Regions":
         return replace(self, labels=np.arange(1, len(self) + 1))
@@ -93,7 +98,7 @@ class Regions:
         """(objects, 3): `centers` and the radii that just cover every corner of every pixel."""
         row, first, stop = self.runs.T
         center_row, center_column = np.repeat(centers, np.diff(self.starts), axis=0).T
-        down = np.abs(row - center_row) + 0.5
+        down = (np.abs(row - center_row) + 0.5) * self.aspect
         across = np.maximum(center_column - first, stop - 1 - center_column) + 0.5
         radii = np.sqrt(np.maximum.reduceat(down * down + across * across, self.starts[:-1]))
         return np.column_stack([centers, radii])

@@ -13,6 +13,8 @@ from zwidgets.kernels.mirror_curve import REACH, Series, find_minima, mirror_ser
 
 Preference = str | float | None
 
+MOST_MINIMA = 12
+
 _NEARLY_ROUND = 0.04  # the share of the energy in moments with q > 0
 
 
@@ -29,6 +31,7 @@ class Axes:
     runner_up: Floats
     runner_up_asymmetry: Floats
     is_distinct: Booleans
+    minima: Floats  # (objects, MOST_MINIMA, 2): angle and index, from the axis on; then NaN
 
 
 def axes_from_moments(
@@ -47,7 +50,10 @@ def axes_from_moments(
     angles, squares = minima[:, :2, 0].T, np.clip(minima[:, :2, 1].T, 0, 1)
     distinct = stands_out(series[:, 0].real, squares[0], order, np.asarray(radii))
     distinct &= ~at_range_end(angles[0], preferred)
-    return Axes(angles[0], np.sqrt(squares[0]), angles[1], np.sqrt(squares[1]), distinct)
+    kept = np.full((len(values), MOST_MINIMA, 2), np.nan)
+    kept[:, : minima.shape[1]] = minima[:, :MOST_MINIMA]
+    kept[..., 1] = np.sqrt(kept[..., 1].clip(0, 1))
+    return Axes(angles[0], np.sqrt(squares[0]), angles[1], np.sqrt(squares[1]), distinct, kept)
 
 
 def check_preference(prefer: Any) -> Preference:
@@ -93,7 +99,7 @@ def squared_index(series: Series, angle: ArrayLike) -> Any:
     return np.clip((turns @ series).real, 0.0, 1.0)
 
 
-def pixel_share(order: int, radius: Any) -> Any:
+def pixel_share(order: Any, radius: Any) -> Any:
     """The share of its energy by which a round object can seem not round on a grid of pixels.
 
     The jagged outline acts as noise along a line, of which the moments catch count / area.

@@ -1,0 +1,74 @@
+"""Choosing between mirror axes that fit about equally well.
+
+A square has four, and a leaf is nearly as symmetric across its midrib as along it. Left to the
+lowest asymmetry, pixels and blemishes would decide, and length and width would change as the object
+turns. The axis across which the object is narrowest wins instead, unless its sides show the
+body of a butterfly.
+"""
+
+import numpy as np
+
+from zwidgets.checks import Booleans, Floats, Integers
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.regions import extents, side_profiles, widths
+from zwidgets.objects.regions import Regions
+
+# An axis may be more asymmetric than another by `allowance` times the logarithm of the ratio of
+# their widths. It is read off by the best axis's asymmetry, which shows how rough a shape is.
+_ALLOWANCE = ((0.0, 0.08), (0.05, 0.08))
+_WITH_BODY = 0.01  # the allowance where a notch or a head marks the wider axis
+_MOST_LOG_RATIO = 0.8  # further narrowness earns nothing, or slender wings would beat the body
+_BLURRED = 0.95  # how much of an asymmetry that pixels can explain is overlooked
+_MARGIN = 1.6  # a choice is unsure if an allowance this many times larger or smaller changes it
+_SAME_WIDTH = 0.15  # as a logarithm
+_MIDDLE, _BINS = 0.6, 31  # the part of the length in which dents count, and its pieces
+_DENT = 0.04  # of the width, beyond one pixel
+
+
+def break_ties(
+    regions: Regions, angles: Floats, asymmetries: Floats, from_pixels: Floats
+) -> tuple[Integers, Booleans]:
+    """Which of each object's candidates (objects, count) is its axis, and whether that is unsure.
+
+    The first candidate fits best, and NaN marks none. `from_pixels` is the asymmetry that the grid
+    may give a symmetric object.
+    """
+    allowance = np.interp(asymmetries[:, :1], *_ALLOWANCE)
+    fits = asymmetries + _BLURRED * np.maximum(from_pixels[:, None] - asymmetries, 0)
+    competes = fits <= fits[:, :1] + _MARGIN * _MOST_LOG_RATIO * allowance
+    competes[:, 0] = competes[:, 1:].any(axis=1)
+    spans = widths(
+        regions.runs, regions.starts, as_input(np.where(competes, angles, np.nan)), regions.aspect
+    )
+    spans = np.log(spans + 1)
+    narrowness = np.minimum(np.fmax.reduce(spans, axis=1)[:, None] - spans, _MOST_LOG_RATIO)
+
+    def winner(allowed: Floats) -> Integers:
+        return np.where(competes, fits - allowed * narrowness, np.inf).argmin(axis=1)
+
+    objects, lenient = np.arange(len(regions)), winner(_MARGIN * allowance)
+    gain = (
+        narrowness[objects, lenient] - narrowness[objects, winner(np.array(_WITH_BODY / _MARGIN))]
+    )
+    if (contested := gain > _SAME_WIDTH).any():
+        has_body = _is_dented(regions.chosen(contested), angles[objects, lenient][contested])
+        allowance[np.flatnonzero(contested)[has_body]] = _WITH_BODY
+    gain = narrowness[objects, lenient] - narrowness[objects, winner(allowance / _MARGIN)]
+    return winner(allowance), gain > _SAME_WIDTH
+
+
+def _is_dented(regions: Regions, angles: Floats) -> Booleans:
+    """Whether the middle of a side along an axis dips below a line between two of its points."""
+    lines = as_input(np.column_stack([regions.centroids(), angles]))
+    along, across = extents(regions.runs, regions.starts, lines, regions.aspect).swapaxes(0, 1)
+    spans = along.mean(axis=1, keepdims=True) + (np.diff(along) + 1) * _MIDDLE * [-0.5, 0.5]
+    sides = side_profiles(
+        regions.runs, regions.starts, lines, as_input(spans), _BINS, regions.aspect
+    )
+    sides[np.isinf(sides)] = np.nan  # between the pieces of an object
+    dips = [
+        (sides[..., : -2 * gap] + sides[..., 2 * gap :]) / 2 - sides[..., gap:-gap]
+        for gap in range(1, _BINS // 2)
+    ]
+    deepest = np.fmax.reduce(np.concatenate(dips, axis=2), axis=(1, 2))
+    return deepest > _DENT * np.diff(across)[:, 0] + max(regions.aspect, 1)
