@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -107,7 +108,7 @@ def visible(picture: NDArray[Any], max_side: int) -> Floats:
     values = np.atleast_3d(
         reduce_image(channels[..., :3] if count >= 3 else channels[..., 0], max_side)
     )
-    low, high = _black_and_white(values)
+    low, high = black_and_white(values)
     shown = np.clip((values - low) / (high - low), 0, 1)
     if count in (2, 4):
         alpha = np.nan_to_num(reduce_image(channels[..., -1], max_side))[..., None]
@@ -116,10 +117,10 @@ def visible(picture: NDArray[Any], max_side: int) -> Floats:
     return shown if count >= 3 else shown.repeat(3, axis=2)
 
 
-def _black_and_white(values: Floats) -> tuple[float, float]:
+def black_and_white(values: NDArray[Any]) -> tuple[float, float]:
     """A usual full scale if the picture fills a third of it; else its range, but for hot pixels."""
     step = 1 + max(values.shape) // 600
-    sample = values[::step, ::step]
+    sample = values[::step, ::step].astype(np.float64)
     sample = sample[np.isfinite(sample)]
     if not sample.size:
         return 0.0, 1.0
@@ -131,30 +132,27 @@ def _black_and_white(values: Floats) -> tuple[float, float]:
     return (low, high) if low < high else (low - abs(low), low + abs(low))
 
 
-def trace(regions: Regions, rows: Rows | None = None) -> list[Tracing]:
+def trace(regions: Regions | None, rows: Rows | None = None) -> list[Tracing]:
     """A tracing for each row, none of which may be a failed one; without rows, for each region.
 
     A row that matches no region has no outlines.
     """
     if rows is None:
-        if not len(regions):
+        if not regions:
             return []
         row, column, radius = regions.discs_about(regions.centroids()).T
         rows = {"label": regions.labels, "center_row": row, "center_column": column}
         rows["radius"] = radius
-    if not (count := len(rows["label"]) if "label" in rows else 0):
+    if "label" not in rows or not len(rows["label"]):
         return []
-
-    def numbers(name: str, default: float = math.nan) -> Floats:
-        return np.asarray(rows[name], float) if name in rows else np.full(count, default)
-
+    numbers = partial(_numbers, rows)
     labels, radii, doubtful = np.asarray(rows["label"]), numbers("radius"), numbers("doubtful", 0)
     centers = np.column_stack([numbers("center_column"), numbers("center_row")])
     points = np.column_stack([numbers("axis_column"), numbers("axis_row")])
     angles = np.radians(stored_degrees(numbers("axis_degrees"), numbers("pixel_aspect", 1)))
     tracings = []
-    for n, index in enumerate(_matches(regions, labels, centers[:, ::-1], numbers("pixels"))):
-        lines = [] if index < 0 else _outlines(regions, index)
+    for n, index in enumerate(match_rows(regions, rows)):
+        lines = [] if not regions or index < 0 else _outlines(regions, index)
         axis = _axis_ends(lines, points[n], angles[n], radii[n])
         center = float(centers[n, 0]), float(centers[n, 1])
         tracings.append(Tracing(int(labels[n]), bool(doubtful[n]), center, radii[n], lines, axis))
@@ -168,16 +166,22 @@ def stored_degrees(degrees: ArrayLike, pixel_aspect: ArrayLike) -> Floats:
     return np.degrees(np.arctan2(np.sin(angle), aspect * np.cos(angle)))
 
 
-def _matches(regions: Regions, labels: NDArray[Any], centers: Floats, pixels: Floats) -> Integers:
+def match_rows(regions: Regions | None, rows: Rows) -> Integers:
     """Each row's region, or -1. Objects that are found again may be numbered otherwise."""
-    if not len(regions):
+    labels, pixels = np.asarray(rows["label"]), _numbers(rows, "pixels")
+    if not regions:
         return np.full(len(labels), -1)
+    centers = np.column_stack([_numbers(rows, "center_row"), _numbers(rows, "center_column")])
     centroids, areas = regions.centroids(), regions.areas()
     found = np.searchsorted(regions.labels, labels.astype(np.int64)).clip(max=len(regions) - 1)
     for n in np.flatnonzero(~(np.abs(centroids[found] - centers).max(axis=1) < 1e-3)):
         near = np.flatnonzero(np.abs(centroids - centers[n]).max(axis=1) < 0.51)
         found[n] = near[np.abs(areas[near] - pixels[n]).argmin()] if len(near) else -1
     return found
+
+
+def _numbers(rows: Rows, name: str, default: float = math.nan) -> Floats:
+    return np.asarray(rows[name], float) if name in rows else np.full(len(rows["label"]), default)
 
 
 def _outlines(regions: Regions, index: int) -> list[Floats]:

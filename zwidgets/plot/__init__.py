@@ -14,6 +14,7 @@ from zwidgets.plot.order import (
 from zwidgets.plot.pictures import difference, picture, reconstruction
 from zwidgets.plot.rows import picture_row
 from zwidgets.plot.symmetry import axis, axis_curve, match, rotational_symmetry, symmetry_test
+from zwidgets.plot.tracings import objects, objects_in_file
 
 __all__ = [
     "axis",
@@ -29,6 +30,8 @@ __all__ = [
     "match",
     "moment_decay",
     "moment_pyramid",
+    "objects",
+    "objects_in_file",
     "order_curves",
     "penalty_path",
     "picture",
