@@ -56,6 +56,12 @@ def menu(owner: traitlets.HasTraits, name: str, label: str, options: Mapping[Any
     return bind(owner, name, ipw.Dropdown(description=label, options=choices))
 
 
+def choice(owner: traitlets.HasTraits, name: str, options: Mapping[Any, str]) -> Any:
+    """Buttons side by side, of which one is pressed; `options` maps each value to its label."""
+    choices = [(text, value) for value, text in options.items()]
+    return bind(owner, name, ipw.ToggleButtons(options=choices))
+
+
 def checkbox(owner: traitlets.HasTraits, name: str, label: str) -> Any:
     return bind(owner, name, ipw.Checkbox(description=label, indent=False))
 

@@ -53,7 +53,7 @@ class Explorer(ipw.VBox):
 
     title: ClassVar[str]
     sample: ClassVar[str] = DEFAULT_SAMPLE
-    downloads: ClassVar[Sequence[str]] = tuple(DOWNLOADS)
+    downloads: ClassVar[Sequence[str]] = "png", "svg", "csv", "py"
     main_panel: ClassVar[str]  # the one that the PNG download holds
 
     active = traitlets.Bool(True, help="False while hidden: nothing is computed until asked for.")
@@ -341,7 +341,10 @@ class Explorer(ipw.VBox):
         return self._shown
 
     def _download(self, kind: str, deliver: Callable[[str, bytes], None]) -> None:
-        self._scheduler.enqueue(lambda: deliver(f"{self.title.lower()}.{kind}", self.file(kind)))
+        self._scheduler.enqueue(lambda: deliver(self._file_name(kind), self.file(kind)))
+
+    def _file_name(self, kind: str) -> str:
+        return f"{self.title.lower()}.{kind}"
 
 
 def placer(state: State, values: Floats) -> Callable[[int, int], str]:

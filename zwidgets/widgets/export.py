@@ -13,6 +13,7 @@ from matplotlib.patches import Circle
 
 from zwidgets.io import encode_image
 from zwidgets.plot.pictures import picture
+from zwidgets.plot.tracings import draw_lines, draw_number
 from zwidgets.widgets.canvas import COLOR_MAPS, palettes
 from zwidgets.widgets.panels import (
     INK,
@@ -22,6 +23,8 @@ from zwidgets.widgets.panels import (
     Frame,
     ImagePanel,
     Mark,
+    Outline,
+    Paint,
     Panel,
     Ring,
     Rule,
@@ -30,9 +33,11 @@ from zwidgets.widgets.panels import (
 _IMPORTS = {
     "base64.": "import base64",
     "io.BytesIO": "import io",
+    "tempfile.": "import tempfile",
+    ": Any": "from typing import Any",
     "plt.": "import matplotlib.pyplot as plt",
     "np.": "import numpy as np",
-    "pd.concat": "import pandas as pd",
+    "pd.": "import pandas as pd",
     "skimage.": "import skimage.transform",
     "zw.": "import zwidgets as zw",
 }
@@ -55,7 +60,8 @@ def figure(frame: Frame) -> Figure:
         if sum(other.span for other in rows[-1]) + panel.span > 12.01:
             rows.append([])
         rows[-1].append(panel)
-    heights = [min(max(panel.span for panel in panels), 3.4) + 0.3 for panels in rows]
+    tallest = 8 if len(frame.panels) == 1 else 3.4  # inches
+    heights = [min(max(panel.span for panel in panels), tallest) + 0.3 for panels in rows]
     drawn = Figure(figsize=(12, sum(heights) + 0.3), layout="constrained")
     cells = drawn.subfigures(len(rows), squeeze=False, height_ratios=heights).flat
     for cell, panels in zip(cells, rows, strict=True):
@@ -83,14 +89,18 @@ def svg(frame: Frame) -> bytes:
     return written.getvalue()
 
 
-def script(steps: Iterable[str], numbers: Mapping[str, str], plots: Iterable[str]) -> str:
-    """A program that runs `steps`, prints `numbers` (label -> expression) and shows `plots`."""
+def script(steps: Iterable[str], numbers: Mapping[str, str] | str, plots: Iterable[str]) -> str:
+    """A program that runs `steps`, prints `numbers` and shows `plots`.
+
+    `numbers` maps labels to expressions, or is one expression that gives a dict.
+    """
+    if not isinstance(numbers, str):
+        entries = [f"    {label!r}: {expression}," for label, expression in numbers.items()]
+        numbers = "\n".join(["{", *entries, "}"])
     lines = [
         *steps,
         "",
-        "numbers = {",
-        *(f"    {label!r}: {expression}," for label, expression in numbers.items()),
-        "}",
+        f"numbers = {numbers}",
         "for label, value in numbers.items():",
         '    print(f"{label}: {value}")',
         "",
@@ -155,6 +165,14 @@ def _draw_mark(mark: Mark, ax: Axes) -> None:
         ax.plot(mark.x, mark.y, "o", color=color)
     elif isinstance(mark, Rule):
         ax.axvline(mark.x, color=color, linewidth=1)
+    elif isinstance(mark, Outline):
+        lines = [*mark.lines, mark.axis] if mark.axis else mark.lines
+        draw_lines(ax, lines, color, dashed=mark.dashed)
+        if mark.label:
+            draw_number(ax, mark.label, mark.place, color)
+    elif isinstance(mark, Paint):
+        track = np.transpose([mark.points[0], *mark.points])
+        ax.plot(*track, color=color, alpha=0.6, linewidth=4, solid_capstyle="round")
     else:
         for line in mark.lines:
             ax.plot(*np.transpose(line), color=color, linewidth=0.7 * mark.width)

@@ -73,7 +73,34 @@ class Strokes:
     width: float = 1.0
 
 
-Mark = Ring | Diameter | Dot | Rule | Strokes
+@dataclass(frozen=True)
+class Outline:
+    """An object's closed lines and its `axis`, each through a list of (x, y).
+
+    `label` is written at `place`, and hovering shows `hint`. With an `action`, a click inside
+    sends that.
+    """
+
+    lines: Sequence[Sequence[Sequence[float]]]
+    color: str
+    axis: Sequence[Sequence[float]] = ()
+    label: str = ""
+    place: tuple[float, float] = (0.0, 0.0)
+    dashed: bool = False
+    hint: str = ""
+    action: str = ""
+
+
+@dataclass(frozen=True)
+class Paint:
+    """The track of a round brush through a list of (x, y)."""
+
+    points: Sequence[Sequence[float]]
+    radius: float
+    color: str
+
+
+Mark = Ring | Diameter | Dot | Rule | Strokes | Outline | Paint
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +118,14 @@ class Panel:
     tool
         What the pointer does off the marks: "pick" sends x and y on a click, "scrub" all through
         a drag, and "paint" sends the points of a stroke.
-    brush
-        Radius of the "paint" tool, in pixels.
+    brush, brush_color
+        Radius of the "paint" tool, in pixels, and the colour of its trail.
     actions
         Buttons under the panel: action -> label.
+    subject
+        What the panel shows. Its events bring this back, since it may show something else by then.
+    full_title
+        Shown on hovering over a title that was shortened.
     """
 
     title: str
@@ -104,7 +135,10 @@ class Panel:
     marks: Sequence[Mark] = ()
     tool: Literal["pick", "scrub", "paint"] | None = None
     brush: float = 0.0
+    brush_color: str = "#ffffff"
     actions: Mapping[str, str] = field(default_factory=dict)
+    subject: str = ""
+    full_title: str = ""
 
     def describe(self, x: float, y: float) -> str:
         """What hovering over (x, y) shows."""
@@ -119,6 +153,9 @@ class Panel:
             "marks": [{"kind": type(mark).__name__, **vars(mark)} for mark in self.marks],
             "tool": self.tool,
             "brush": self.brush,
+            "brushColor": self.brush_color,
+            "subject": self.subject,
+            "fullTitle": self.full_title or self.title,
             "actions": list(self.actions.items()),
         }
 

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from zwidgets import samples
 from zwidgets.checks import MAX_CHANNELS, Floats, Shape, check_integer, check_real
 from zwidgets.geometry import Disc
-from zwidgets.io import read_reduced, reduce_image
+from zwidgets.io import read_image, read_reduced, reduce_image
 from zwidgets.io.atomic import as_path
 from zwidgets.plot.pictures import value_limits
 
@@ -41,6 +41,8 @@ class Picture:
         Python that gives `values`; None where only the values themselves can.
     pages, page, turn_to
         For a stack: how many pictures it has, which one this is, and how to get another.
+    full
+        The original, where that is more than `values`: an array, or a file or its bytes.
     """
 
     values: Floats
@@ -50,6 +52,7 @@ class Picture:
     pages: int = 1
     page: int = 0
     turn_to: Callable[[int], "Picture"] | None = None
+    full: NDArray[Any] | Path | bytes | None = None
 
     @property
     def channel_axis(self) -> int | None:
@@ -79,11 +82,40 @@ class Picture:
 
     def object_disc(self) -> Disc:
         """`Disc.around` the object, in the original's pixels."""
-        grey = self.values if self.values.ndim == 2 else self.values.mean(axis=-1)
-        if not np.isfinite(grey).any():
+        known = np.isfinite(np.atleast_3d(self.values)).all(axis=-1, keepdims=True)
+        if not known.any():
             return Disc.inscribed(self.shape)
-        disc = Disc.around(np.where(np.isfinite(grey), grey, np.nan))
-        return rescaled(disc, grey.shape, self.shape)
+        values = np.where(known, np.atleast_3d(self.values), np.nan).reshape(self.values.shape)
+        disc = Disc.around(values, channel_axis=self.channel_axis)
+        return rescaled(disc, values.shape, self.shape)
+
+    @property
+    def is_whole_file(self) -> bool:
+        return isinstance(self.full, Path | bytes) and self.pages == 1
+
+    def original(self) -> NDArray[Any] | bytes:
+        """This page at full size: its file's bytes if that has no other, or else an array."""
+        if not isinstance(self.full, Path | bytes):
+            return self.values if self.full is None else self.full
+        if self.pages > 1:
+            return read_image(self.full, color=self.values.ndim == 3, page=self.page)
+        return self.full if isinstance(self.full, bytes) else self.full.read_bytes()
+
+    def original_code(self) -> list[str]:
+        """Lines that set `file` to one that holds `original()`, in a `folder` if it is new."""
+        if isinstance(self.full, Path | bytes):
+            where = self.name if isinstance(self.full, bytes) else str(self.full)
+            if self.pages == 1:
+                return [f"file = {where!r}"]
+            image = f"zw.read_image({where!r}, color={self.values.ndim == 3}, page={self.page})"
+        else:
+            image = self.expression or literal(self.values if self.full is None else self.full)
+        return [
+            f"image = {image}",
+            "folder = tempfile.TemporaryDirectory()",
+            'file = f"{folder.name}/picture.npy"',
+            "np.save(file, image)",
+        ]
 
     def code(self) -> list[str]:
         """Lines of Python that set `image` to the working copy."""
@@ -147,9 +179,8 @@ def from_file(file: Path | bytes, name: str, page: int = 0) -> Picture:
         + "[..., 0]" * grey
     )
     values = np.ascontiguousarray(copy.image[..., 0]) if grey else copy.image
-    # Only a stack keeps its file, whose bytes may be many.
     turn_to = (lambda other: from_file(file, name, other)) if pages > 1 else None
-    return Picture(values, name, copy.shape, expression, pages, page, turn_to)
+    return Picture(values, name, copy.shape, expression, pages, page, turn_to, file)
 
 
 def from_array(image: ArrayLike, page: int = 0) -> Picture:
@@ -165,7 +196,10 @@ def from_array(image: ArrayLike, page: int = 0) -> Picture:
         one = one[..., :3] if one.shape[-1] >= 3 else one[..., 0]
     turn_to = (lambda other: from_array(array, other)) if pages > 1 else None
     values = np.array(reduce_image(one, MAX_SIDE))
-    return Picture(values, "Array", one.shape[:2], None, pages, page, turn_to)
+    # Other types of whole number have no usual white, by which a file's values are divided.
+    has_white = one.dtype.kind == "f" or (one.dtype.kind == "u" and one.dtype.itemsize <= 2)
+    full = one.astype(one.dtype if has_white else np.float32, copy=one.shape == values.shape)
+    return Picture(values, "Array", one.shape[:2], None, pages, page, turn_to, full)
 
 
 def stroke_cover(shape: tuple[int, ...], points: list[list[float]], radius: float) -> Floats:

@@ -1,60 +1,62 @@
-"""The review explorer: many objects' axes at a glance, the doubtful ones first, to be corrected."""
+"""The review explorer: many objects at a glance, to be corrected, dropped or found anew."""
 
+import json
 import math
 import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
-import numpy as np
 import traitlets
 
 import zwidgets as zw
-from zwidgets.plot.style import GREEN, ORANGE, SKY
-from zwidgets.widgets import controls, export, settings
+from zwidgets.batch.overlays import stored_degrees
+from zwidgets.widgets import settings
+from zwidgets.widgets.anchors import Anchor, Key, Line, Shelf
 from zwidgets.widgets.canvas import Event
 from zwidgets.widgets.explorer import Explorer, State
-from zwidgets.widgets.panels import ChartPanel, Diameter, Frame, ImagePanel, Panel, Reading, Series
+from zwidgets.widgets.panels import Frame
+from zwidgets.widgets.review_controls import (
+    BRUSHES,
+    COLUMNS,
+    PREFERENCES,
+    SORTS,
+    TOOLS,
+    VIEWS,
+    review_controls,
+)
+from zwidgets.widgets.review_frames import Screens
+from zwidgets.widgets.review_measuring import Measurements
+from zwidgets.widgets.review_script import script
+from zwidgets.widgets.review_teaching import Stroke, check_stroke
 from zwidgets.widgets.source import Source
-from zwidgets.widgets.specimens import Line, Specimens, Thumbnail, Uploads, embedded, in_original
-from zwidgets.widgets.transfer import Upload
+from zwidgets.widgets.specimens import Review, Specimens
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PER_SHEET = 12
-PREFERENCES = {"any": "Any axis", "long": "Long axis", "short": "Short axis"}
-SORTS = {"doubt": "Doubt", "asymmetry": "Asymmetry", "file": "File"}
-COLUMNS = {
-    "asymmetry": "Asymmetry",
-    "axis_degrees": "Axis in degrees",
-    "left_minus_right": "Left minus right",
-    "mirror_overlap": "Mirror overlap",
-    "area": "Area",
-}
-_NEEDED = {"file", "page", "label", "error", "mask", "doubt", "axis_row"}
-_BINS = 24
-_BLANK = np.full((1, 1), np.nan)
-
 
 class ReviewExplorer(Explorer):
-    """A contact sheet of measured objects. Click one to take its runner-up, or drag its axis.
+    """Measured objects as a contact sheet, or on their whole pictures.
 
-    `result` is the table of `measure_files`, with the corrections.
+    Correct an axis, drop a false object, or paint strokes that teach which objects to find.
+    `result` is the table of `measure_files`, with the corrections and drops.
 
     Parameters
     ----------
     files
         A folder, pattern or list of files, as for `measure_files`; or a table from it. Uploads are
         added to them. Without any, the objects in the current picture are reviewed.
+    segment
+        The recipe or function that a given table was measured with.
     **options
         First values of the traits.
 
     Attributes
     ----------
     prefer : str
-        "any", "long" or "short". A table that was given is not measured again.
+        "any", "long" or "short". It does not change a table that was given.
     sort : str
         "doubt", "asymmetry" or "file". A corrected object keeps its place.
     sheet : int
@@ -63,9 +65,25 @@ class ReviewExplorer(Explorer):
         The column of the histogram.
     edits : dict
         (file, page, label) -> (degrees, row, column) of each corrected axis.
+    dropped : tuple
+        (file, page, label) of each object that is left out.
+    view : str
+        "objects" for the contact sheet, or "picture" for the page that is `opened`.
+    opened : tuple or None
+        (file, page). Default: the first.
+    tool : str
+        What the pointer does on the picture: "drop", or paint "object" or "background".
+    brush : float
+        A stroke's width, as a share of the picture's longer side.
+    strokes : tuple
+        (file, page, "object" or "background", radius, [(x, y), ...]) of each, in pixels.
+    recipe : Recipe or None
+        With which all files are measured; it can be set to a path or bytes. When it changes,
+        `edits` and `dropped` follow their objects to their new labels.
 
     Examples
     --------
+    >>> import numpy as np
     >>> explorer = ReviewExplorer()
     >>> explorer.load(np.pad(np.ones((20, 40)), 10))
     >>> explorer.prefer = "long"
@@ -76,7 +94,7 @@ class ReviewExplorer(Explorer):
 
     title = "Review"
     sample = "letters"
-    downloads = "svg", "csv", "py"
+    downloads = "svg", "csv", "py", "json"
 
     uploaded = traitlets.Tuple(default_value=()).tag(setting=True)
     prefer = settings.choice("any", PREFERENCES)
@@ -84,207 +102,239 @@ class ReviewExplorer(Explorer):
     sheet = settings.integer(1, 1, math.inf)
     column = settings.choice("asymmetry", COLUMNS)
     edits: Any = traitlets.Dict().tag(setting=True)
+    dropped = settings.several(tuple)
+    view = settings.choice("objects", VIEWS)
+    opened = settings.optional(tuple)
+    tool = settings.choice("drop", TOOLS)
+    brush = settings.number(0.008, *BRUSHES)
+    strokes = settings.several(check_stroke)
+    recipe = settings.optional(
+        lambda given: given if isinstance(given, zw.batch.Recipe) else zw.batch.Recipe.load(given)
+    )
 
-    def __init__(self, files: Any = None, *, toolbar: bool = False, **options: Any) -> None:
+    def __init__(
+        self, files: Any = None, *, segment: Any = None, toolbar: bool = False, **options: Any
+    ) -> None:
         shared = isinstance(files, Source)
-        self._given = None if shared or not hasattr(files, "columns") else files.copy()
-        if self._given is not None and (missing := _NEEDED - set(files.columns)):
-            raise ValueError(f"files lacks the columns {sorted(missing)} that measure_files gives")
-        self._paths: list[str] = []
-        if not (shared or files is None or self._given is not None):
+        given = files if not shared and hasattr(files, "columns") else None
+        paths = []
+        if not (shared or files is None or given is not None):
             several = [files] if isinstance(files, str | os.PathLike) else files
-            self._paths = [os.fspath(path) for path in several]
-        self._uploads = Uploads()
-        self._tiles: dict[str, tuple[Specimens, int, Any]] = {}
+            paths = [os.fspath(path) for path in several]
+        if segment is not None and given is None:
+            raise ValueError("segment says how a given table was measured; for files, pass recipe")
+        self._measurements = Measurements(given, segment, paths)
+        self._screens = Screens()
+        self._shelf = Shelf()
+        # Held while `edits` and `dropped` change, which the worker does too when labels change.
+        self._deciding = threading.RLock()
+        self._specimens: Specimens | None = None  # those that the labels in both refer to
+        self._earlier_strokes: list[tuple[Stroke, ...]] = []
+        self._wet: tuple[str, list[list[float]]] = "", []  # the stroke being painted
         super().__init__(files if shared else None, toolbar=toolbar, **options)
         self.add_class("zw-drop")
 
+    @property
+    def can_undo(self) -> bool:
+        """Whether `undo_stroke` has anything to take back."""
+        return bool(self._earlier_strokes)
+
     def add(self, name: str, data: bytes) -> None:
         """Add a file by its bytes, as an upload does."""
-        self.uploaded = (*self.uploaded, self._uploads.add(name, data))
+        self.uploaded = (*self.uploaded, self._measurements.uploads.add(name, data))
+
+    def refuse(self, name: str, problem: str) -> None:
+        """Give a failed row to a file that could not be uploaded."""
+        self.uploaded = (*self.uploaded, self._measurements.uploads.add(name, b"", problem))
+
+    def undo_stroke(self) -> None:
+        """Take back the last change to `strokes`, which may have been to clear them."""
+        if self._earlier_strokes:
+            self.strokes = self._earlier_strokes[-1]
+
+    def apply_strokes(self) -> None:
+        """Measure every file with the recipe that the strokes teach."""
+        self.recipe = self._taught()
+
+    def file(self, kind: str) -> bytes:
+        """What a download button gives: "svg", "csv", "py", or "json" for the recipe on show."""
+        if kind != "json":
+            return super().file(kind)
+        is_previewed = self._settled()[0].is_previewed
+        return (self._taught() if is_previewed or self.recipe is None else self.recipe).encode()
 
     def close(self) -> None:
         """Free the widgets and delete the uploads."""
         super().close()
-        if hasattr(self, "_uploads"):
-            self._uploads.close()
+        if hasattr(self, "_measurements"):
+            self._measurements.uploads.close()
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
-        prefer = controls.menu(self, "prefer", "Prefer", PREFERENCES)
-        prefer.disabled = self._given is not None
-        return [
-            Upload(self.add, label="Add files", multiple=True),
-            prefer,
-            controls.menu(self, "sort", "Sort by", SORTS),
-            controls.menu(self, "column", "Histogram", COLUMNS),
-        ], []
+        has_table = self._measurements.given is not None
+        return review_controls(self, self._scheduler.enqueue, has_table), []
+
+    @traitlets.validate("edits")
+    def _name_edits(self, proposal: Any) -> dict[Any, Line]:
+        names = self._measurements.uploads.names
+        return {(names.get(k[0], k[0]), *k[1:]): line for k, line in proposal.value.items()}
+
+    @traitlets.observe("strokes")
+    def _remember_strokes(self, change: Any) -> None:
+        if self._earlier_strokes and change.new == self._earlier_strokes[-1]:
+            self._earlier_strokes.pop()
+        else:
+            self._earlier_strokes.append(change.old)
+
+    @traitlets.observe("recipe")
+    def _shelve_decisions(self, change: Any) -> None:
+        with self._deciding:
+            if not self._running:  # first values belong together
+                self._shelf.recipe = change.new
+            elif change.new != self._shelf.recipe:
+                self._shelf.put(self.edits, self.dropped, change.new)
+                self._specimens, self.edits, self.dropped = None, {}, ()
 
     def _picture_changed(self) -> None:
-        if self._given is None and not self._paths and not self.uploaded:
-            self.edits, self.sheet = {}, 1
+        if not self._measurements.has_files(self.uploaded):
+            self.sheet = 1
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        state.has_files = self._given is not None or bool(self._paths or state.uploaded)
+        def report(doing: str) -> None:
+            self._scheduler.doing = doing
+
+        state.has_files = self._measurements.has_files(state.uploaded)
         subject = state.uploaded if state.has_files else state.picture
-        specimens = self._keep("specimens", (subject, state.prefer), lambda: self._measure(state))
-        table = self._keep(
-            "table", (specimens, state.edits), lambda: specimens.corrected(state.edits)
+        specimens = self._keep(
+            "specimens",
+            (subject, state.prefer, state.recipe),
+            lambda: self._measurements.specimens(subject, state.prefer, state.recipe, report),
         )
-        named = self._keep("named", (specimens, state.edits), lambda: self._uploads.named(table))
-        ranked = self._keep(
-            "ranked", (specimens, state.sort), lambda: _ranked(specimens, state.sort)
+        with self._deciding:
+            if state.recipe != self._shelf.recipe:
+                return  # another recipe came meanwhile, and its frame follows
+            if specimens is not self._specimens:
+                self._specimens = specimens
+                edits, dropped = self._shelf.take(specimens.keys, specimens.anchors)
+                self.edits, self.dropped = edits | self.edits, (*dropped, *self.dropped)
+            edits, dropped = self.edits, self.dropped
+            absent = [key for key in (*edits, *dropped) if specimens.index_of(key) is None]
+            state.shelved = len(self._shelf) + len(absent)
+        state.review = self._keep(
+            "review", (specimens, edits, dropped), lambda: Review(specimens, edits, dropped)
         )
-        self._sheets = sheets = max(math.ceil(len(ranked) / PER_SHEET), 1)
-        sheet = min(state.sheet, sheets)
-        shown = ranked[(sheet - 1) * PER_SHEET : sheet * PER_SHEET]
-        failed, edited = named["error"] != "", specimens.edits_by_row(state.edits)
-        # In the table's order, which reads each file once.
-        thumbnails = self._keep(
-            "thumbnails",
-            (specimens, shown),
-            lambda: {i: specimens.thumbnail(i) for i in sorted(shown) if not failed[i]},
-        )
-        self._tiles = {f"tile{n}": (specimens, i, table.loc[i]) for n, i in enumerate(shown)}
-        panels: dict[str, Panel] = {
-            name: _tile(named.loc[i], thumbnails.get(i), i in edited, state.has_files)
-            for name, i in zip(self._tiles, shown, strict=True)
-        }
-        turns = {"previous": "Previous sheet"} if sheet > 1 else {}
-        turns |= {"next": "Next sheet"} if sheet < sheets else {}
-        panels["histogram"] = _histogram(named[state.column], COLUMNS[state.column])
-        readings = {
-            "Objects": Reading(int((~failed).sum()), "{:,}"),
-            "Doubtful": Reading(int((named["doubtful"] & ~failed).sum()), "{:,}"),
-            "Corrected": Reading(len(edited), "{:,}"),
-            "Failed": Reading(int(failed.sum()), "{:,}"),
-        }
-        remark = "Drag an axis, or click to take the blue one."
-        if not state.has_files:
-            remark = remark if shown else "No object stands out in the picture."
-            remark += " Add files to review many."
-            named = in_original(named, state.picture)
-        if sheets > 1:
-            remark = f"Sheet {sheet} of {sheets}. {remark}"
-        yield Frame(named, panels, readings, remark, actions=turns)
+        report("Drawing the outlines…")
+        yield from self._screens.frames(state)
 
-    def _measure(self, state: State) -> Specimens:
-        import pandas as pd
+    def _taught(self) -> Any:
+        state = self._settled()[0]
+        if state.taught is None:
+            raise ValueError(state.untaught)
+        return state.taught
 
-        prefer = None if state.prefer == "any" else state.prefer
-        if not state.has_files:
-            return Specimens.of_picture(state.picture, prefer)
+    def _decide(self, subject: str, change: Callable[[Specimens, int], None]) -> None:
+        """Call `change` with the row of the object that an event named."""
+        with self._deciding:
+            if self._specimens is not None:
+                change(self._specimens, self._specimens.find(Anchor(*json.loads(subject))))
+                return
 
-        def measured(paths: Sequence[str]) -> "pd.DataFrame":
-            def report(done: int, total: int) -> None:
-                self._scheduler.doing = f"Measuring: {done} of {total}"
+        def after_measuring() -> None:
+            if self._specimens is None:
+                raise ValueError("The files could not be measured, so nothing was changed.")
+            self._decide(subject, change)
 
-            return zw.measure_files(paths, prefer=prefer, progress=report)
+        self._scheduler.enqueue(after_measuring)
 
-        # Uploads arrive one by one, and each is measured once.
-        done = self._keep("measured", (prefer,), dict[tuple[str, ...], Any])
-        known = {path for paths in done for path in paths}
-        for paths in (self._paths, state.uploaded):
-            if fresh := tuple(path for path in paths if path not in known):
-                done[fresh] = measured(fresh)
-        given = [] if self._given is None else [self._given]
-        table = pd.concat([*given, *done.values()], ignore_index=True)
-        named = self._uploads.named(table)
-        if given:
-            return Specimens.of_files(table, embedded(named))
-        files = list(dict.fromkeys(named["file"]))
-        call = f"zw.measure_files(file, prefer={prefer!r}, progress=False)"
-        steps = [
-            f"files = {files!r}",
-            f"table = pd.concat([{call} for file in files], ignore_index=True)",
-        ]
-        return Specimens.of_files(table, steps)
+    def _subject(self, event: Event) -> str:
+        return event.get("subject") or self.canvas.panels[event["panel"]].subject
 
-    def _edit(self, panel: str, line: Line | None) -> None:
-        specimens, index, _ = self._tiles[panel]
-        others = {key: old for key, old in self.edits.items() if key != specimens.keys[index]}
-        self.edits = others if line is None else others | {specimens.keys[index]: line}
+    def _edit(self, key: Key, line: Line | None) -> None:
+        others = {other: old for other, old in self.edits.items() if other != key}
+        self.edits = others if line is None else others | {key: line}
 
-    def _turn(self, panel: str, degrees: float) -> None:
-        row = self._tiles[panel][2]
-        self._edit(panel, (degrees % 180, float(row["axis_row"]), float(row["axis_column"])))
+    def _turn(self, event: Event, degrees: Callable[[float, float], float]) -> None:
+        """Turn an axis to `degrees(its angle, the aspect of its pixels)`."""
+
+        def change(specimens: Specimens, index: int) -> None:
+            row: Any = specimens.table.loc[index]
+            key = specimens.keys[index]
+            old = self.edits.get(key) or row[["axis_degrees", "axis_row", "axis_column"]].tolist()
+            new = degrees(old[0], row.get("pixel_aspect", 1.0))
+            self._edit(key, (new % 180, float(old[1]), float(old[2])))
+
+        self._decide(self._subject(event), change)
 
     def _on_diameter(self, event: Event) -> None:
-        if event["done"]:  # measuring again may mean reading a large file
-            self._turn(event["panel"], event["degrees"])
+        drawn = event["degrees"]
 
-    def _on_pick(self, event: Event) -> None:
-        specimens, index, _ = self._tiles[event["panel"]]
-        is_edited = specimens.keys[index] in self.edits
-        self._edit(event["panel"], None if is_edited else specimens.runner_up(index))
+        def true_degrees(_: float, aspect: float) -> float:
+            return drawn if aspect == 1 else float(stored_degrees(drawn, 1 / aspect))
+
+        if event["done"]:  # measuring again may mean reading a large file
+            self._turn(event, true_degrees)
 
     def _on_key(self, event: Event) -> None:
-        specimens, index, row = self._tiles[event["panel"]]
-        degrees = self.edits.get(specimens.keys[index], [row["axis_degrees"]])[0]
         step = 1 if event["key"] in ("ArrowLeft", "ArrowUp") else -1
-        self._turn(event["panel"], float(round(degrees) + step))
+        self._turn(event, lambda degrees, _: float(round(degrees) + step))
+
+    def _on_pick(self, event: Event) -> None:
+        def change(specimens: Specimens, index: int) -> None:
+            key = specimens.keys[index]
+            self._edit(key, None if key in self.edits else specimens.runner_up(index))
+
+        self._decide(self._subject(event), change)
+
+    def _on_paint(self, event: Event) -> None:
+        subject = self._subject(event)
+        if subject != self._wet[0]:
+            self._wet = subject, []
+        points = self._wet[1]
+        for point in event["points"]:
+            points += [point] * (points[-1:] != [point])
+        if event["done"] and self.tool != "drop":
+            file, page, across, down, longest = json.loads(subject)
+            line = [((x + 0.5) / across - 0.5, (y + 0.5) / down - 0.5) for x, y in points]
+            radius = self.brush * longest / across / 2
+            self.strokes = (*self.strokes, (file, page, self.tool, radius, line))
+        if event["done"]:
+            points.clear()
 
     def _on_action(self, event: Event) -> None:
-        step = 1 if event["action"] == "next" else -1
-        self.sheet = min(max(min(self.sheet, self._sheets) + step, 1), self._sheets)
+        action, _, subject = event["action"].partition(" ")
+        if action in ("next", "previous"):
+            self._step(1 if action == "next" else -1)
+            return
+        subject = subject or self._subject(event)
+        file, page = json.loads(subject)[:2]
+        if action == "open":
+            with self.hold_trait_notifications():
+                self.opened, self.view = (file, page), "picture"
+        elif action == "remove":
+            names = self._measurements.uploads.names
+            self.uploaded = tuple(path for path in self.uploaded if names.get(path) != file)
+        else:
+
+            def change(specimens: Specimens, index: int) -> None:
+                key = specimens.keys[index]
+                others = [other for other in self.dropped if other != key]
+                self.dropped = others + [key] * (action == "drop")
+
+            self._decide(subject, change)
+
+    def _step(self, step: int) -> None:
+        assert self._shown is not None
+        state = self._shown[0]
+        if self.view == "objects":
+            self.sheet = min(max(min(self.sheet, state.sheets) + step, 1), state.sheets)
+        else:
+            place = state.pages.index(self.opened) if self.opened in state.pages else 0
+            self.opened = state.pages[min(max(place + step, 0), len(state.pages) - 1)]
+
+    def _file_name(self, kind: str) -> str:
+        return "recipe.json" if kind == "json" else super()._file_name(kind)
 
     def _table(self, state: State, frame: Frame) -> "pd.DataFrame":
         return frame.result
 
     def _code(self, state: State, frame: Frame) -> str:
-        specimens = self._kept["specimens"][1]
-        edits = specimens.edit_steps(state.edits)
-        steps = [*specimens.steps, *edits, "result = table", 'failed = table["error"] != ""']
-        numbers = {
-            "Objects": "(~failed).sum()",
-            "Doubtful": '(table["doubtful"] & ~failed).sum()',
-            "Corrected": str(len(specimens.edits_by_row(state.edits))),
-            "Failed": "failed.sum()",
-        }
-        return export.script(
-            steps, numbers, [f"plt.hist(table[{state.column!r}].dropna(), {_BINS})"]
-        )
-
-
-def _ranked(specimens: Specimens, sort: str) -> list[int]:
-    """Rows in the order shown. Files that failed have no numbers, and come first."""
-    if sort == "file":
-        return list(specimens.table.index)
-    values = specimens.table[sort]
-    return list(values.sort_values(ascending=False, na_position="first", kind="stable").index)
-
-
-def _tile(row: Any, thumbnail: Thumbnail | None, is_edited: bool, has_files: bool) -> ImagePanel:
-    name = Path(row["file"]).name
-    if thumbnail is None:
-        return ImagePanel(name, _BLANK, (0, 1), span=2, caption=row["error"])
-    page = f", page {row['page']}" if row.get("pages", 1) > 1 else ""
-    radius = len(thumbnail.values) / 2
-
-    def line(kind: str, color: str) -> Diameter:
-        point = thumbnail.point(float(row[f"{kind}_row"]), float(row[f"{kind}_column"]))
-        return Diameter(*point, radius, float(row[f"{kind}_degrees"]), color, kind == "axis")
-
-    marks = [] if is_edited or math.isnan(row["runner_up_degrees"]) else [line("runner_up", SKY)]
-    state = "corrected; click to undo" if is_edited else row["doubt_reason"]
-    return ImagePanel(
-        f"{name}{page} #{row['label']}" if has_files else f"Object {row['label']}",
-        thumbnail.values,
-        thumbnail.limits,
-        place=thumbnail.place,
-        span=2,
-        caption=f"{row['axis_degrees']:.1f}°, asymmetry {row['asymmetry']:.3f}\n{state}",
-        marks=[*marks, line("axis", GREEN if is_edited else ORANGE)],
-        tool="pick",
-    )
-
-
-def _histogram(column: "pd.Series[Any]", label: str) -> ChartPanel:
-    values = column.dropna().to_numpy(float)
-    low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-    if high - low <= 1e-9 * max(abs(high), 1):
-        high = low + 1
-    counts, edges = np.histogram(values, _BINS, (low, high))
-    bars = Series("objects", (edges[1:] + edges[:-1]) / 2, counts.astype(float), style="bars")
-    limits = float(low), float(high)
-    top = 1.06 * max(int(counts.max()), 4)
-    return ChartPanel("Objects", [bars], label, x_limits=limits, y_limits=(0, top), span=12)
+        return script(state.review, state.column, None if state.has_files else state.picture)

@@ -1,6 +1,6 @@
 """Traits for an explorer's settings. They take NumPy's numbers, and refuse as the library does."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import traitlets
@@ -35,6 +35,16 @@ def choice(default: str, choices: Collection[str]) -> Any:
 
 def flag(default: bool) -> Any:
     return traitlets.Bool(default).tag(setting=True)
+
+
+def optional(convert: Callable[[Any], Any]) -> Any:
+    """None, or what `convert` makes of a value."""
+    return _Setting(None, lambda value, _: convert(value), optional=True)
+
+
+def several(convert: Callable[[Any], Any]) -> Any:
+    """A tuple of what `convert` makes of each item."""
+    return _Setting((), lambda values, _: tuple(map(convert, values)))
 
 
 def pair() -> Any:

@@ -1,89 +1,19 @@
-"""The objects under review: where they come from, their table, and a thumbnail of each."""
+"""The objects under review: their table as it was measured, and as it was corrected."""
 
-import base64
 import math
-import tempfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 import zwidgets as zw
-from zwidgets.checks import Floats
-from zwidgets.io import reduce_image
-from zwidgets.plot.pictures import value_limits
-from zwidgets.widgets.picture import Picture
+from zwidgets.batch.overlays import Tracing, match_rows, trace
+from zwidgets.objects.regions import Regions
+from zwidgets.widgets.anchors import Anchor, Key, Line, Page, match
+from zwidgets.widgets.review_pictures import Cutout, Recent, RowPictures
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Key = tuple[str, int, int]  # file, page, label
-Line = tuple[float, float, float]  # degrees, and the row and column of a point on it
-
-THUMBNAIL_SIDE = 192
-_KEY_COLUMNS = "file", "page", "label"
-
-
-class Uploads:
-    """Uploaded files in a private folder, so that they are measured as any other files are.
-
-    Attributes
-    ----------
-    names
-        What each path was called by its owner. No such name reaches the file system.
-    """
-
-    def __init__(self) -> None:
-        self.names: dict[str, str] = {}
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
-
-    def add(self, name: str, data: bytes) -> str:
-        """Keep a file, and return its path."""
-        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="zwidgets-")
-        path = Path(self._folder.name, f"upload-{len(self.names):06}")
-        path.write_bytes(data)
-        taken, unique, copy = set(self.names.values()), name, 1
-        while unique in taken:
-            copy += 1
-            unique = f"{name} ({copy})"
-        self.names[str(path)] = unique
-        return str(path)
-
-    def named(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        """The table with the owner's names in place of the paths."""
-        files = [self.names.get(path, path) for path in table["file"]]
-        errors = [
-            error.replace(path, name).replace(Path(path).name, name) if error else error
-            for error, path, name in zip(table["error"], table["file"], files, strict=True)
-        ]
-        return table.assign(file=files, error=errors)
-
-    def close(self) -> None:
-        if self._folder:
-            self._folder.cleanup()
-
-
-@dataclass(frozen=True, eq=False)
-class Thumbnail:
-    """A square about an object; `scale` of its pixels make one of the picture's."""
-
-    values: Floats
-    limits: tuple[float, float]
-    top: int
-    left: int
-    scale: float
-
-    def point(self, row: float, column: float) -> tuple[float, float]:
-        """(x, y) in the thumbnail."""
-        return (column - self.left + 0.5) * self.scale - 0.5, (
-            row - self.top + 0.5
-        ) * self.scale - 0.5
-
-    def place(self, row: int, column: int) -> str:
-        row, column = int((row + 0.5) / self.scale), int((column + 0.5) / self.scale)
-        return f"row {row + self.top}, column {column + self.left}"
+_PLACE = "center_row", "center_column", "pixels"
 
 
 class Specimens:
@@ -91,118 +21,135 @@ class Specimens:
 
     Attributes
     ----------
+    table, named
+        With the paths that can be read, and with the names that the user knows. Both are indexed
+        by position.
+    segment
+        How the objects were found, as `read_specimen` takes it.
     steps
-        Lines of Python that set `table`, and define `labels_of(row)`.
+        Lines of Python that set `table` and `segment`.
+    notice
+        What the user should know about this table.
+    keys, anchors
+        Of each row. A row that holds no object has no anchor.
+    pages
+        The rows of each page.
     """
 
     def __init__(
-        self, table: "pd.DataFrame", read: Callable[[Any], tuple[Floats, Any]], steps: list[str]
+        self,
+        table: "pd.DataFrame",
+        named: "pd.DataFrame",
+        segment: Any,
+        pictures: RowPictures,
+        steps: list[str],
+        notice: str = "",
     ) -> None:
-        self.table, self.steps = table.reset_index(drop=True), steps
-        self.keys: list[Key] = list(
-            zip(*(self.table[name].fillna(-1).tolist() for name in _KEY_COLUMNS), strict=True)
-        )
-        self._positions = {key: index for index, key in enumerate(self.keys)}
-        self._read = read
-        self._page: tuple[object, Any] = None, None
-        self._corrections: dict[tuple[int, Line], Any] = {}
+        self.table, self.named, self.segment = table, named, segment
+        self.steps, self.notice = steps, notice
+        self.keys, self.anchors = keys_of(named), anchors_of(named)
+        self.pages: dict[Page, list[int]] = {}
+        for index, key in enumerate(self.keys):
+            self.pages.setdefault(key[:2], []).append(index)
+        self._positions = {key: n for n, key in enumerate(self.keys) if self.anchors[n]}
+        self._pictures = pictures
+        self._corrections: Recent[Any] = Recent(len(table) + 100)
 
-    @staticmethod
-    def of_files(table: "pd.DataFrame", steps: list[str]) -> "Specimens":
-        """From a table of `measure_files`, and the lines that set it."""
-        labels = "labels_of = lambda row: zw.batch.read_specimen(row)[1]"
-        return Specimens(table, zw.batch.read_specimen, [*steps, labels])
+    def index_of(self, key: Key) -> int | None:
+        return self._positions.get(key)
 
-    @staticmethod
-    def of_picture(picture: Picture, prefer: str | None) -> "Specimens":
-        """The objects in one working copy, with lengths in the original's pixels."""
-        grey = np.atleast_3d(picture.values).mean(axis=-1)
-        labels = zw.batch.segment_objects(grey)
-        size = min(picture.shape) / min(grey.shape)
-        table = zw.measure_regions(labels, grey, prefer=prefer, pixel_size=size, unit="px")
-        table.insert(0, "file", picture.name)
-        steps = [
-            *picture.code(),
-            "grey = np.atleast_3d(image).mean(axis=-1)",
-            "labels = zw.batch.segment_objects(grey)",
-            f"table = zw.measure_regions(labels, grey, prefer={prefer!r}, pixel_size={size}, "
-            'unit="px").assign(error="")',
-            "labels_of = lambda row: labels",
-        ]
-        return Specimens(table.assign(page=picture.page, error=""), lambda _: (grey, labels), steps)
-
-    def edits_by_row(self, edits: Mapping[Key, Line]) -> dict[int, Line]:
-        return {self._positions[key]: line for key, line in edits.items() if key in self._positions}
+    def find(self, anchor: Anchor) -> int:
+        """The row of an object that the page showed, perhaps under another recipe."""
+        if (index := match([anchor], self.anchors).get(0)) is None:
+            raise ValueError("That object is no longer found, so nothing was changed.")
+        return index
 
     def runner_up(self, index: int) -> Line | None:
-        degrees, row, column = (
-            float(self.table[f"runner_up_{part}"].iloc[index])
-            for part in ("degrees", "row", "column")
-        )
+        parts = "degrees", "row", "column"
+        degrees, row, column = (float(self.table[f"runner_up_{p}"].iloc[index]) for p in parts)
         return None if math.isnan(degrees) else (degrees, row, column)
 
-    def corrected(self, edits: Mapping[Key, Line]) -> "pd.DataFrame":
-        """The table with each edited row measured again about its new axis."""
-        table, wanted = self.table.copy(), self.edits_by_row(edits).items()
-        self._corrections = {
-            edit: self._corrections[edit] if edit in self._corrections else self._correct(*edit)
-            for edit in wanted
-        }
-        for (index, _), row in self._corrections.items():
-            table.loc[index] = row
-        return table
+    def thumbnail(self, index: int) -> Cutout:
+        return self._pictures.thumbnail(self.table.loc[index])
 
-    def edit_steps(self, edits: Mapping[Key, Line]) -> list[str]:
-        """Lines of Python that do what `corrected` does."""
-        steps = []
-        for index, line in sorted(self.edits_by_row(edits).items()):
-            call = f"with_axis(row, labels_of(row), np.radians({line[0]}), through={line[1:]})"
-            if line == self.runner_up(index):
-                call = "with_runner_up(row, labels_of(row))"
-            steps += [f"row = table.loc[{index}]", f"table.loc[{index}] = zw.batch.{call}"]
-        return steps
+    def whole(self, index: int) -> Cutout:
+        return self._pictures.whole(self.table.loc[index])
 
-    def thumbnail(self, index: int) -> Thumbnail:
-        row: Any = self.table.loc[index]
-        picture = self._specimen(index)[0]
-        reach = math.ceil(1.12 * row["radius"]) + 1
-        top, left = round(row["center_row"]) - reach, round(row["center_column"]) - reach
-        side = 2 * reach + 1
-        inside = picture[max(top, 0) : top + side, max(left, 0) : left + side]
-        before = max(-top, 0), max(-left, 0)
-        margins = [(b, side - b - n) for b, n in zip(before, inside.shape, strict=True)]
-        square = np.pad(inside, margins, constant_values=np.nan)
-        values = reduce_image(square, THUMBNAIL_SIDE)
-        return Thumbnail(values, value_limits(values), top, left, len(values) / side)
+    def regions(self, index: int) -> Regions:
+        return self._pictures.regions(self.table.loc[index], self.segment)
 
-    def _correct(self, index: int, line: Line) -> Any:
-        row, labels = self.table.loc[index], self._specimen(index)[1]
-        if line == self.runner_up(index):
-            return zw.batch.with_runner_up(row, labels)
-        return zw.batch.with_axis(row, labels, math.radians(line[0]), through=line[1:])
+    def corrected(self, index: int, line: Line) -> Any:
+        """The named row, measured again about `line`."""
+        from zwidgets.widgets.review_steps import with_line
 
-    def _specimen(self, index: int) -> tuple[Floats, Any]:
-        """Only the last page is kept: one may be a hundred megabytes."""
-        if self._page[0] != self.keys[index][:2]:
-            self._page = None, None
-            self._page = self.keys[index][:2], self._read(self.table.loc[index])
-        return self._page[1]
+        return self._corrections.get(
+            (index, tuple(line)),
+            lambda: with_line(self.named.loc[index], self.regions(index).painted(), line),
+        )
 
 
-def embedded(table: "pd.DataFrame") -> list[str]:
-    """Lines of Python that set `table` to this one."""
-    text = base64.b64encode(zw.batch.encode_table(table)).decode()
-    return [f'table = zw.batch.read_table(base64.b64decode("{text}"))']
+class Review:
+    """Specimens with the corrections and drops that apply to them.
+
+    Attributes
+    ----------
+    edits, dropped
+        By row.
+    table
+        The named table with its corrections. The dropped rows are still there.
+    result
+        That table after the drops.
+    """
+
+    def __init__(
+        self, specimens: Specimens, edits: Mapping[Key, Line], dropped: Collection[Key]
+    ) -> None:
+        self.specimens = specimens
+        rows = {specimens.index_of(key): line for key, line in edits.items()}
+        self.edits = {index: line for index, line in rows.items() if index is not None}
+        self.dropped = {n for key in dropped if (n := specimens.index_of(key)) is not None}
+        self.table = specimens.named.copy()
+        for index in sorted(self.edits):  # in the table's order, which reads each file once
+            self.table.loc[index] = specimens.corrected(index, self.edits[index])
+        self.result = self.table
+        if self.dropped:
+            self.result = zw.batch.drop_rows(self.table, sorted(self.dropped))
+
+    @property
+    def corrected(self) -> int:
+        """How many of the result's rows were corrected."""
+        return len(self.edits.keys() - self.dropped)
+
+    def row(self, index: int) -> Any:
+        return self.table.loc[index]
+
+    def tracings(self, indices: Sequence[int]) -> list[Tracing]:
+        """Of objects on one page. They lack outlines if the objects cannot be found again."""
+        try:
+            regions = self.specimens.regions(indices[0]) if indices else None
+        except (OSError, ValueError):
+            regions = None
+        return trace(regions, self.table.loc[list(indices)])
+
+    def outline_problem(self, indices: Sequence[int]) -> str:
+        """Why objects on one page lack outlines, if any do."""
+        try:
+            regions = self.specimens.regions(indices[0])
+        except (OSError, ValueError) as error:
+            return f"No outlines: {error}"
+        if (match_rows(regions, self.table.loc[list(indices)]) >= 0).all():
+            return ""
+        return "Some objects have no outline, since they are not found as they were measured."
 
 
-def in_original(table: "pd.DataFrame", picture: Picture) -> "pd.DataFrame":
-    """A working copy's table with its positions and radii in the original's pixels."""
-    down, across = (picture.shape[i] / picture.values.shape[i] for i in (0, 1))
-    if down == across == 1:
-        return table
-    table = table.copy()
-    for point in ("center", "axis", "runner_up"):
-        table[f"{point}_row"] = (table[f"{point}_row"] + 0.5) * down - 0.5
-        table[f"{point}_column"] = (table[f"{point}_column"] + 0.5) * across - 0.5
-    table[["radius", "asymmetry_radius"]] *= min(picture.shape) / min(picture.values.shape[:2])
-    return table
+def keys_of(table: "pd.DataFrame") -> list[Key]:
+    columns = table["file"], table["page"].fillna(0), table["label"].fillna(-1)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def anchors_of(table: "pd.DataFrame") -> list[Anchor | None]:
+    places = table[list(_PLACE)].to_numpy(float, na_value=math.nan).tolist()
+    return [
+        None if error or math.isnan(sum(place)) else Anchor(*key[:2], *place)
+        for key, place, error in zip(keys_of(table), places, table["error"].tolist(), strict=True)
+    ]

@@ -14,6 +14,7 @@ DOWNLOADS = {
     "svg": ("SVG", "Download the figure"),
     "csv": ("CSV", "Download the numbers"),
     "py": ("Python", "Download code that reproduces this view"),
+    "json": ("Recipe", "Download the recipe, for zwidgets measure --recipe"),
 }
 
 
@@ -26,20 +27,29 @@ class Upload(anywidget.AnyWidget):
     ----------
     on_file
         Receives the name and the bytes of each file.
+    on_refused
+        Receives the name of each file that did not arrive, and why.
     """
 
     _esm = static("upload.js")
 
     label = traitlets.Unicode("Upload").tag(sync=True)
     multiple = traitlets.Bool(False).tag(sync=True)
+    hint = traitlets.Unicode("Open a picture of your own, or drop it on the page").tag(sync=True)
+    takes_drops = traitlets.Bool(True).tag(sync=True)
     limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
     note = traitlets.Unicode().tag(sync=True)
     busy = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, on_file: Callable[[str, bytes], None], **traits: Any) -> None:
+    def __init__(
+        self,
+        on_file: Callable[[str, bytes], None],
+        on_refused: Callable[[str, str], None] = lambda name, problem: None,
+        **traits: Any,
+    ) -> None:
         super().__init__(**traits)
-        self._on_file = on_file
+        self._on_file, self._on_refused = on_file, on_refused
         self._received = bytearray()
         self.add_class("zw-upload")
         self.on_msg(self._receive)
@@ -56,6 +66,7 @@ class Upload(anywidget.AnyWidget):
             self._received += b"".join(buffers)
         if problem:
             self._received, self.error = bytearray(), problem
+            self._on_refused(name, problem)
         elif len(self._received) >= size:
             data, self._received = bytes(self._received), bytearray()
             self._on_file(name, data)

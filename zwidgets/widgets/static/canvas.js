@@ -13,7 +13,7 @@ class Outbox {
 
   post(event) {
     const last = this.waiting.at(-1);
-    if (last && !last.done && last.kind === event.kind && last.panel === event.panel) {
+    if (last && !last.done && ["kind", "panel", "subject"].every((k) => last[k] === event[k])) {
       if (event.points) event.points = [...last.points, ...event.points.slice(1)];
       this.waiting.pop();
     }

@@ -24,6 +24,10 @@ function pathThrough(points) {
   return points.map(([x, y], i) => `${i ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
 }
 
+function scaledPath(points, scale) {
+  return pathThrough(points.map(([x, y]) => [scale.x(x), scale.y(y)]));
+}
+
 // A dark halo keeps a line visible on any picture.
 function haloed(tag, shape, group) {
   svg(tag, { ...shape, class: "zw-halo" }, group);
@@ -83,9 +87,24 @@ const MARKS = {
   },
 
   Strokes(mark, group, scale) {
-    const lines = mark.lines.map((line) => line.map(([x, y]) => [scale.x(x), scale.y(y)]));
-    const d = lines.map(pathThrough).join("");
+    const d = mark.lines.map((line) => scaledPath(line, scale)).join("");
     svg("path", { d, class: "zw-strokes", "stroke-width": mark.width }, group);
+  },
+
+  Outline(mark, group, scale) {
+    const d = mark.lines.map((line) => `${scaledPath(line, scale)}Z`).join("");
+    group.classList.toggle("zw-broken", mark.dashed);
+    if (mark.hint) svg("title", {}, group, mark.hint);
+    if (mark.hint || mark.action) svg("path", { d, class: "zw-inside" }, group);
+    haloed("path", { d: d + scaledPath(mark.axis, scale) }, group);
+    const [x, y] = [scale.x(mark.place[0]), scale.y(mark.place[1])];
+    if (mark.label) svg("text", { x, y, class: "zw-number" }, group, mark.label);
+  },
+
+  Paint(mark, group, scale) {
+    const d = scaledPath([mark.points[0], ...mark.points], scale); // so that a dab shows
+    const width = 2 * (scale.x(mark.radius) - scale.x(0));
+    svg("path", { d, class: "zw-paint", "stroke-width": width }, group);
   },
 };
 

@@ -13,7 +13,9 @@ function showActions(parent, actions, post) {
 class PanelView {
   constructor(name, kind, post) {
     this.kind = kind;
-    this.post = (event) => post({ done: true, ...event, panel: name });
+    // A drag belongs to what the panel showed when it began.
+    const subject = () => (this.drag ?? this.settings).subject;
+    this.post = (event) => post({ done: true, ...event, panel: name, subject: subject() });
     this.root = Object.assign(document.createElement("figure"), { className: "zw-panel" });
     Object.assign(this.root.dataset, { panel: name, kind });
     const body = html("div", "zw-body", this.root);
@@ -66,7 +68,8 @@ class PanelView {
     this.stage.ariaLabel = settings.title + keys;
     this.stage.dataset.tool = settings.tool ?? "";
     this.stage.dataset.drag = settings.marks.some((mark) => mark.drag);
-    this.title.title = settings.title; // in full, where it is cut short
+    this.title.title = settings.fullTitle;
+    this.trail.style.stroke = settings.brushColor;
     this.root.dataset.tall = Boolean(settings.tall);
     this.root.dataset.palette = settings.palette ?? "";
     this.root.dataset.wide = settings.span > 4 && (this.kind === "chart" || settings.aspect > 1.5);
@@ -108,13 +111,13 @@ class PanelView {
     const group = event.target.closest("[data-mark]");
     if (group?.dataset.action) return this.post({ kind: "action", action: group.dataset.action });
     const { grip } = event.target.dataset;
-    const { tool, marks } = this.settings;
+    const { tool, marks, subject } = this.settings;
     const from = this.pointOf(event);
     if (!grip && tool === "pick") return this.post({ kind: "pick", ...from });
     if (!grip && !tool) return this.hover(from);
     const mark = grip && marks[group.dataset.mark];
     const start = { x: event.clientX, y: event.clientY };
-    this.drag = { id: event.pointerId, grip, mark, from, start, points: [] };
+    this.drag = { id: event.pointerId, grip, mark, from, start, subject, points: [] };
     this.hover(null);
     if (event.isTrusted) this.stage.setPointerCapture(event.pointerId);
     if (!grip) this.pull(from, false);

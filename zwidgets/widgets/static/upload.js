@@ -8,7 +8,7 @@ function render({ model, el }) {
   const button = add("button", {
     className: "zw-button",
     textContent: model.get("label"),
-    title: "Open a picture of your own, or drop it on the page",
+    title: model.get("hint"),
   });
   const note = add("span", { className: "zw-note", role: "status" });
   const error = add("div", { className: "zw-error", role: "alert" });
@@ -51,7 +51,7 @@ function render({ model, el }) {
   }
 
   function dragged(event) {
-    const zone = el.closest(".zw-drop");
+    const zone = model.get("takes_drops") && el.closest(".zw-drop");
     if (!zone || !event.dataTransfer?.types.includes("Files")) return;
     const inside = event.target.closest?.(".zw-drop") === zone;
     zone.classList.toggle("zw-dropping", inside && event.type === "dragover");
