@@ -3,6 +3,7 @@
     python -m benchmarks.studies.leaves FOLDER [SEED]
 
 FOLDER holds dark silhouettes on white, and landmarks.csv with the base and tip of each.
+It ends with the asymmetry of two drawn leaves at many sizes.
 """
 
 import subprocess
@@ -46,6 +47,25 @@ def errors(found, true):
     return np.abs((found - true + 90) % 180 - 90).fillna(90)
 
 
+def drawn_leaf(radius, is_bitten, random):
+    y, x = np.mgrid[-radius - 3 : radius + 4, -radius - 3 : radius + 4] + random.random((2, 1, 1))
+    z = (x + 1j * y) * np.exp(2j * np.pi * random.random()) / radius
+    blade = abs(z.imag) < 0.5 * (1 - z.real**2) * (1 + 0.4 * z.real)
+    return blade & ~(is_bitten & (abs(z - 0.3 - 0.45j) < 0.22))
+
+
+def sizes(random):
+    radii = (8, 12, 16, 30, 100, 300)
+    print("| Radius in pixels |", " | ".join(map(str, radii)), "|")
+    for name, is_bitten in {"A leaf with a bite": True, "A symmetric leaf": False}.items():
+        tables = [
+            [zw.measure_regions(drawn_leaf(radius, is_bitten, random)) for _ in range(8)]
+            for radius in radii
+        ]
+        means = (np.mean([t["asymmetry"][t["area"].idxmax()] for t in turns]) for turns in tables)
+        print(f"| {name} |", " | ".join(f"{mean:.3f}" for mean in means), "|")
+
+
 def main(folder, seed=0):
     folder, random = Path(folder), np.random.default_rng(int(seed))
     marked = zw.measure_files(
@@ -82,6 +102,7 @@ def main(folder, seed=0):
         "Left minus right from a direction alone, against the landmarks' line: correlation "
         f"{ours.corr(theirs):.2f}, same sign {(ours * theirs > 0).mean():.0%}"
     )
+    sizes(np.random.default_rng(int(seed)))
 
 
 if __name__ == "__main__":
