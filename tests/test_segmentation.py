@@ -20,7 +20,7 @@ def test_segmentation_fills_holes_and_drops_specks():
     assert np.array_equal(batch.segment_objects(picture * light), egg(0.3))
     assert batch.segment_objects(picture * light, min_area=1).max() == 2
     assert batch.segment_objects(picture * light, min_area=1, largest=True).max() == 1
-    assert batch.segment_objects(picture).sum() == egg(0.3).sum() - 36  # a mask keeps its holes
+    assert np.array_equal(batch.segment_objects(picture), egg(0.3))  # also with two values only
     assert not batch.segment_objects(np.ones((1, 9))).any()
 
 

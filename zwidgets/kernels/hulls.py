@@ -5,14 +5,17 @@ import math
 import numpy as np
 
 from zwidgets.checks import Booleans, Floats, Integers
-from zwidgets.kernels.jit import kernel
+from zwidgets.kernels.jit import inlined, kernel
 
 
 @kernel
-def enclosing_areas(runs: Integers, starts: Integers) -> Floats:
-    """(objects, 3): the areas of the convex hull, the smallest rectangle, and the ellipse of equal
-    second moments. The first two are those of the pixel centres, widened by half a pixel."""
-    out = np.empty((len(starts) - 1, 3))
+def outline_sizes(runs: Integers, starts: Integers) -> Floats:
+    """(objects, 4): the areas of the convex hull, the smallest rectangle and the ellipse of equal
+    second moments; then the number of pixel edges on the outline.
+
+    The hull and the rectangle are those of the pixel centres, widened by half a pixel.
+    """
+    out = np.empty((len(starts) - 1, 4))
     x, y = np.empty(2 * len(runs) + 2), np.empty(2 * len(runs) + 2)
     for index in range(len(out)):
         first, stop = starts[index], starts[index + 1]
@@ -54,7 +57,25 @@ def enclosing_areas(runs: Integers, starts: Integers) -> Floats:
         spread = (xx - sx * sx / n) * (yy - sy * sy / n) - (xy - sx * sy / n) ** 2
         out[index, 0], out[index, 1] = max(hull, n), rectangle if n > 1 else 1.0
         out[index, 2] = 4 * math.pi * math.sqrt(spread) / n
+        out[index, 3] = 2 * (stop - first + n - _stacked_pixels(runs, first, stop))
     return out
+
+
+@inlined
+def _stacked_pixels(runs: Integers, first: int, stop: int) -> int:
+    """How many pixels of these runs have another one below them."""
+    count, upper, lower = 0, first, first
+    while lower < stop:
+        gap = runs[lower, 0] - runs[upper, 0]
+        if gap == 1:
+            count += max(
+                min(runs[upper, 2], runs[lower, 2]) - max(runs[upper, 1], runs[lower, 1]), 0
+            )
+        if gap > 1 or (gap == 1 and runs[upper, 2] < runs[lower, 2]):
+            upper += 1
+        else:
+            lower += 1
+    return count
 
 
 @kernel

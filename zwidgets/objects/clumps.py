@@ -15,13 +15,14 @@ from zwidgets.kernels.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
 from zwidgets.objects.overview import quantile
-from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.resample import enlarged
 
 CUT, CLUMP = "cut from a clump", "likely a clump"
 
 _LEAST_CLUMP = 40  # pixels
 _SINGLE = 0.985  # how elliptical a single object is at least
+_THIN = 5  # pixels of depth, below which the grid itself makes slight necks
 _LEAST_PEERS = 3
 # A neck's width, over that of the smaller piece:
 _SLIGHT_NECK, _CLEAR_NECK = 0.97, 0.8
@@ -30,7 +31,7 @@ _SLIGHT_NECK, _CLEAR_NECK = 0.97, 0.8
 def separated(regions: Regions, shows_ground: Booleans, factor: int) -> Regions:
     """With clumps cut up or marked. `shows_ground` is in blocks of `factor` pixels."""
     forms = forms_of(regions)
-    is_single = (forms.elliptical >= _SINGLE) & (forms.convex > 0.93)
+    is_single = (forms.elliptical >= _SINGLE - 0.5 / forms.area) & (forms.convex > 0.93)
     singles = forms.area[is_single & ~regions.touch_border()]
     is_cut, is_clump = np.zeros((2, len(regions)), bool)
     parts = []
@@ -62,23 +63,25 @@ def _pieces(
 
     places = np.flatnonzero(relief)
     falling = places[np.argsort(-relief.ravel()[places], kind="stable")]
-    neck = _SLIGHT_NECK if is_large else _CLEAR_NECK
+    neck = _SLIGHT_NECK if is_large and deepest > _THIN else _CLEAR_NECK
     labels = hills(relief, falling, neck, max(2.0, 0.35 * deepest))[1:-1, 1:-1]
     if labels.max() < 2:
         return None, is_large
-    forms = forms_of(find_regions(labels))
-    if not (_are_ovals(forms) or _are_like(forms, typical / stride**2)):
-        return None, is_large or quantile(forms.elliptical, 0.25) > 0.97
+    forms = forms_of(label_regions(labels))
+    if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
+        return None, is_large or _oval_share(forms) > 0.6
     labels = np.where(labels, labels, ndimage.maximum_filter(labels, 3))
     inside = cropped(one, 1)
-    pieces = find_regions(enlarged(labels, stride, inside.shape) * inside)
+    pieces = label_regions(enlarged(labels, stride, inside.shape) * inside)
     return in_place_of(one, pieces), False
 
 
-def _are_ovals(forms: Forms) -> bool:
+def _oval_share(forms: Forms) -> float:
+    """The share of the area in plain ovals of about one size. A leaf with its stalk is none."""
     middle = quantile(forms.area, 0.5)
-    is_oval = (forms.elliptical > 0.98) & (forms.area > middle / 3) & (forms.area < 3 * middle)
-    return bool(forms.area[is_oval].sum() > 0.85 * forms.area.sum())
+    is_oval = (forms.elliptical > 0.98) & (forms.convex > 0.95)
+    is_oval &= (forms.area > middle / 3) & (forms.area < 3 * middle)
+    return forms.area[is_oval].sum() / forms.area.sum()
 
 
 def _are_like(forms: Forms, typical: float) -> bool:

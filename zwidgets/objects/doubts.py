@@ -6,15 +6,18 @@ import numpy as np
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.objects.assembly import doubted
-from zwidgets.objects.forms import forms_of
+from zwidgets.objects.forms import BRANCHED, forms_of
 from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.regions import Regions
 
-WEAK, FAINT, HOLES, LABEL = "weak edge", "faint", "holes were filled", "likely a frame or label"
+WEAK, FAINT, HOLES = "weak edge", "faint", "holes were filled"
+LABEL, DEBRIS = "likely a frame or label", "likely debris"
 
 _LEAST_PIXELS = 6
 _SPECK = 0.4  # pixels of area, per pixel of the largest object's side
+_MINOR = 0.01  # of the largest object's area
+_HAIR = 4  # as slender as this are hairs, scratches and writing
 _PROBES = np.array([0.125, 0.375, 0.625, 0.875])  # of the way along a run
 
 
@@ -24,32 +27,51 @@ def boldness(regions: Regions, outlines: Outlines, factor: int) -> Floats:
 
 
 def are_specks(regions: Regions, bold: Floats) -> Booleans:
-    """Dust is small beside the largest object, and often pale. Many bold things of one size are
-    seeds, however small."""
-    areas = regions.areas()
-    inner = areas[~regions.touch_border()]
-    least = _SPECK * math.sqrt((inner if len(inner) else areas).max(initial=0))
+    """Dust is tiny beside the largest object, and often pale or hair-like. Many bold things of one
+    size are seeds, however small."""
+    areas, largest = regions.areas(), _largest(regions)
+    least = _SPECK * math.sqrt(largest)
     small = areas[(bold > 1) & (areas >= _LEAST_PIXELS) & (areas < 3 * least)]
-    if len(small) >= 5 and quantile(small, 0.75) < 2 * quantile(small, 0.25):
-        least = min(least, quantile(small, 0.5) / 3)
-    return areas * np.minimum(bold, 1) ** 3 < max(least, _LEAST_PIXELS)
+    if len(small) >= 5:
+        usual = quantile(small, 0.5)
+        # Dust has ever more of the smaller sizes.
+        alike = np.count_nonzero((areas > 0.6 * usual) & (areas < usual / 0.6))
+        if alike > 1.5 * np.count_nonzero((areas <= 0.6 * usual) & (areas > usual / 8)):
+            least = min(least, usual / 3)
+    is_speck = areas * np.minimum(bold, 1) ** 3 < max(least, _LEAST_PIXELS)
+    if (is_minor := ~is_speck & (areas < _MINOR * largest)).any():
+        is_speck[is_minor] = forms_of(regions.chosen(is_minor)).slender > _HAIR
+    return is_speck
 
 
 def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     bold, forms = boldness(regions, outlines, factor), forms_of(regions)
     hollow = _means(regions, outlines.shows_ground, factor)
     least_slope = np.maximum(2 * outlines.roughness, 0.03 * bold * outlines.level)
-    is_weak = _weak_shares(regions, outlines, factor, least_slope) > 0.2
-    # Labels, scales and writing are out of place among the specimens that make up most of the area.
-    is_angular = (forms.rectangular > 0.92) & (forms.area > 200)
-    is_writing = (forms.convex < 0.65) & (forms.area < 0.05 * forms.area.max(initial=0))
-    is_odd = is_angular | is_writing
-    is_odd &= forms.area[is_odd].sum() < 0.5 * forms.area.sum()
-    is_label = is_odd | (hollow > 0.5)
-    flags = {WEAK: is_weak, FAINT: bold < 0.5, LABEL: is_label, HOLES: (hollow > 0.02) & ~is_label}
+    largest = _largest(regions)
+    # Rectangles and writing are out of place, unless nearly everything in the picture is so.
+    is_label = (forms.rectangular > 0.92) & (forms.area > 200)
+    is_label |= (forms.slender > _HAIR) & (forms.convex < BRANCHED) & (forms.area < largest / 20)
+    is_label &= forms.area[is_label].sum() < 0.8 * forms.area.sum()
+    is_label |= hollow > 0.5
+    is_minor = ~is_label & (forms.area < _MINOR * largest)
+    flags = {
+        WEAK: _weak_shares(regions, outlines, factor, least_slope) > 0.2,
+        FAINT: bold < 0.5,
+        HOLES: ~is_label & (hollow > 0.02),
+        LABEL: is_label,
+        DEBRIS: is_minor & (np.count_nonzero(is_minor) < 5),
+    }
     for reason, raised in flags.items():
         regions = doubted(regions, reason, raised)
     return regions
+
+
+def _largest(regions: Regions) -> int:
+    """The area of the largest object, leaving aside what fills a corner of the picture."""
+    areas = regions.areas()
+    on_border = (regions.boxes[:, :2] == 0) | (regions.boxes[:, 2:] == regions.shape)
+    return int(areas[~on_border.all(axis=1)].max(initial=0) or areas.max(initial=0))
 
 
 def _means(regions: Regions, blocks: np.ndarray, factor: int) -> Floats:

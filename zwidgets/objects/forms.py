@@ -7,29 +7,37 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.hulls import enclosing_areas
-from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.kernels.hulls import outline_sizes
+from zwidgets.objects.regions import Regions, label_regions
+
+BRANCHED = 0.65  # less convex than this are plants and writing, but no leaf or butterfly
 
 _EIGHT = np.ones((3, 3), bool)
 
 
 class Forms(NamedTuple):
-    """Each object's area, then that over the area of its convex hull, of its smallest rectangle,
-    and of the ellipse with its second moments. No shape passes 1."""
+    """A value per object.
+
+    `convex`, `rectangular` and `elliptical` are its area over that of its convex hull, its smallest
+    rectangle, and the ellipse with its second moments; each is at most 1. `slender` is 1 for a
+    square, and about a quarter of length over width for a line.
+    """
 
     area: Floats
     convex: Floats
     rectangular: Floats
     elliptical: Floats
+    slender: Floats
 
 
 def forms_of(regions: Regions) -> Forms:
     area = regions.areas().astype(np.float64)
-    return Forms(area, *(area / enclosing_areas(regions.runs, regions.starts).T))
+    hull, rectangle, ellipse, edges = outline_sizes(regions.runs, regions.starts).T
+    return Forms(area, area / hull, area / rectangle, area / ellipse, edges**2 / (16 * area))
 
 
 def form_of_largest(mask: Booleans) -> Forms:
-    forms = forms_of(find_regions(mask))
+    forms = forms_of(label_regions(mask))
     return Forms(*(values[forms.area.argmax()] for values in forms))
 
 

@@ -5,6 +5,7 @@ light and soft shade but stops at every edge. The ground is the zone that shows 
 border, with the others of its colour.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,14 +14,17 @@ from scipy import ndimage
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.contrast import Singles, distances, slopes
-from zwidgets.objects.overview import Overview, quantile, thinned
+from zwidgets.objects.overview import Overview, quantile
 from zwidgets.resample import binned
 
 _CELLS = 80  # along the side of a square picture
 _MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
 _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
-_SAME_COLOUR = 0.05  # of the picture's range
+_SAME_COLOUR, _EXACT = 0.05, 1e-4  # of the picture's range
+_FLAT_SHARE = (
+    0.75  # if this much of the margin has one exact colour, the ground is drawn or clipped
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,8 @@ class Contrast:
         The usual distance and slope on the ground itself.
     is_ground, ground_colours
         For each cell of `cell` blocks a side: whether it shows ground, and the ground's colour.
+    metric
+        The linear map under which colours are compared.
     """
 
     distance: Singles
@@ -46,38 +52,49 @@ class Contrast:
     is_ground: Booleans
     ground_colours: Singles
     cell: int
+    metric: Singles
 
 
 def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> Contrast:
     """`within` marks where to look for the ground. Default: near the border."""
     shape = overview.shape
-    cell = max(1, min(round(np.sqrt(np.prod(shape)) / _CELLS), min(shape) // 16))
-    means = binned(overview.colours, None, cell).astype(np.float32)
+    cell = max(1, min(round(math.sqrt(math.prod(shape)) / _CELLS), min(shape) // 16))
+    means = _cell_means(overview.colours, cell)
     near = _margin(means.shape[1:]) if within is None else within[::cell, ::cell]
-    usual = np.array([quantile(channel[near], 0.5) for channel in means])
-    metric = _metric(usual - overview.black)
+    usual = np.array([[[quantile(channel[near], 0.5)]] for channel in means], np.float32)
+    metric = _metric(usual.ravel() - overview.black)
     colours = _in_metric(metric, overview.colours)
     slope = slopes(colours)
-    rough = np.sqrt(binned(np.square(slope)[None], None, cell)[0])
+    rough = np.sqrt(_cell_means(np.square(slope)[None], cell)[0])
 
-    gentle = np.linalg.norm(metric.sum(axis=1)) / (_SHADE_WIDTH * np.sqrt(np.prod(shape)))
-    limit = max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())))
-    # Between cells, texture and noise average out, and fainter edges show.
-    cell_colours = _in_metric(metric, means)
-    trend = slopes(cell_colours) / cell
-    is_plain = (rough <= limit) & (trend <= max(2.5 * quantile(trend[near], 0.4), gentle))
-    zones, count = ndimage.label(is_plain)
-    is_ground = _ground_cells(zones, count, cell_colours, near)
-    if is_ground.any():
-        ground = spread(means, is_ground)
-    else:
-        is_ground, ground = near, np.zeros_like(means) + usual.astype(np.float32)[:, None, None]
+    is_ground, ground = np.asarray((np.abs(means - usual) < _EXACT).all(axis=0)), usual
+    if is_ground[near].mean() < _FLAT_SHARE:
+        gentle = math.hypot(*metric.sum(axis=1)) / (_SHADE_WIDTH * math.sqrt(math.prod(shape)))
+        cell_colours = _in_metric(metric, means)
+        is_plain = _plain_cells(rough, slopes(cell_colours) / cell, near, gentle)
+        is_ground = _ground_cells(*ndimage.label(is_plain), cell_colours, near)
+        is_ground, ground = (
+            (is_ground, spread(means, is_ground)) if is_ground.any() else (near, usual)
+        )
 
     distance = distances(colours, _in_metric(metric, ground), cell)
-    middles = np.ix_(*(np.minimum(np.arange(cell // 2, n + cell // 2, cell), n - 1) for n in shape))
-    scatter = quantile(distance[middles][is_ground], 0.6)
-    roughness = quantile(thinned(rough)[thinned(is_ground)], 0.5)
-    return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell)
+    scatter = quantile(distance[::cell, ::cell][is_ground], 0.6)
+    roughness = quantile(rough[is_ground], 0.5)
+    ground = np.broadcast_to(ground, means.shape)
+    return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell, metric)
+
+
+def _cell_means(pixels: Singles, cell: int) -> Singles:
+    return pixels if cell == 1 else binned(pixels, None, cell).astype(np.float32)
+
+
+def _plain_cells(rough: Singles, trend: Singles, near: Booleans, gentle: float) -> Booleans:
+    """Where the slope within a cell and between cells is as on the ground, or `gentle`.
+
+    Between cells, texture and noise average out, and fainter edges show.
+    """
+    is_smooth = rough <= max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())))
+    return is_smooth & (trend <= max(2.5 * quantile(trend[near], 0.4), gentle))
 
 
 def _margin(shape: tuple[int, ...]) -> Booleans:

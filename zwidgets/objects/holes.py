@@ -4,9 +4,12 @@ import numpy as np
 from scipy import ndimage
 
 from zwidgets.checks import Booleans
-from zwidgets.objects.forms import border_of, components
+from zwidgets.objects.forms import BRANCHED, border_of, components, forms_of
+from zwidgets.objects.regions import label_regions
 
-_MESH_SHARE = 0.2  # of an object's area
+# Shares of an object's area:
+_LEAST_GAP = 0.001
+_MESH_SHARE = 0.2
 
 
 def filled(mask: Booleans) -> Booleans:
@@ -19,23 +22,23 @@ def filled(mask: Booleans) -> Booleans:
 
 
 def with_holes_filled(mask: Booleans, shows_ground: Booleans) -> Booleans:
-    """Filled, but for the ground between crossing branches or touching objects: several holes
-    that together make up much of their object."""
+    """Filled, but for the ground between the branches of a plant, or in a mesh of touching things."""
     whole = filled(mask)
-    if whole is mask:
-        return mask
+    if whole is mask or not (whole & shows_ground).any():
+        return whole
     holes, count = ndimage.label(whole & ~mask)
     places = np.flatnonzero(holes)
     numbers = holes.ravel()[places]
-    sizes = np.bincount(numbers, minlength=count + 1)
-    gaps = sizes * (np.bincount(numbers, shows_ground.ravel()[places], count + 1) > 0.3 * sizes)
-    if np.count_nonzero(gaps) < 3:
-        return whole
     objects, _ = components(whole)
     owners = np.zeros(count + 1, np.intp)
     owners[numbers] = objects.ravel()[places]
-    areas = np.bincount(objects.ravel())
-    is_mesh = np.bincount(owners, gaps, len(areas)) > _MESH_SHARE * areas
-    is_mesh &= np.bincount(owners, gaps > 0.01 * areas[owners], len(areas)) >= 3
-    whole.ravel()[places[(is_mesh[owners] & (gaps > 0))[numbers]]] = False
+    areas, sizes = np.bincount(objects.ravel()), np.bincount(numbers)
+    is_gap = np.bincount(numbers, shows_ground.ravel()[places]) > 0.3 * sizes
+    is_gap &= sizes > _LEAST_GAP * areas[owners]
+    if not is_gap.any():
+        return whole
+    is_open = np.bincount(owners, sizes * is_gap, len(areas)) > _MESH_SHARE * areas
+    is_open &= np.bincount(owners, is_gap, len(areas)) >= 3
+    is_open[1:] |= forms_of(label_regions(whole)).convex < BRANCHED
+    whole.ravel()[places[(is_open[owners] & is_gap)[numbers]]] = False
     return whole

@@ -83,38 +83,46 @@ class Background:
         return [background for _, background in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def fit_background(overview: Overview, is_ground: Booleans) -> Background:
-    """The surface through the blocks where `is_ground` is True, in the picture's own values."""
+def fit_background(overview: Overview, may_be_ground: Booleans) -> Background:
+    """The surface through the outermost of the marked blocks, and those within that agree with it.
+
+    Starting from the outside keeps the skirts of a soft object out of it.
+    """
     shape = overview.shape
     rows, columns = (
         np.linspace(0, size - 1, min(size, _SAMPLES_PER_SIDE)).round().astype(int) for size in shape
     )
-    down, across = np.nonzero(is_ground[rows[:, None], columns])
-    if not len(down):
-        rows, columns = np.nonzero(is_ground)
-        down = across = np.arange(len(rows))
+    marked = may_be_ground[rows[:, None], columns]
+    marked = marked if marked.any() else ~marked
+    down, across = np.nonzero(marked)
+    outer = _outermost(marked)[down, across]
     samples = overview.means[:, rows[down], columns[across]].T
-    level = np.median(samples, axis=0)
+    level = np.median(samples[outer], axis=0)
     samples = (samples - level) / overview.span
     even = Background(level[:, None, None], np.zeros(len(level)), shape)
-    if len(samples) < 60 or quantile(np.abs(samples), 0.9) < _NEGLIGIBLE / 2:
+    if min(shape) < 8 or quantile(np.abs(samples[outer]), 0.9) < _NEGLIGIBLE / 2:
         return even
 
     along_rows, along_columns = _polynomials(rows, columns, shape, 4)
     terms = (along_rows[down, :, None] * along_columns[across, None]).reshape(-1, 25)
     degrees = np.add.outer(np.arange(5), np.arange(5)).ravel()
 
-    def fit(degree: int) -> tuple[Floats, float]:
+    def fit(degree: int, start: Booleans, among: Booleans) -> tuple[Floats, Booleans, float]:
         solution = np.zeros((25, len(level)))
-        solution[degrees <= degree], scatter = _trimmed_fit(terms[:, degrees <= degree], samples)
-        return solution, scatter
+        chosen = degrees <= degree
+        solution[chosen], kept, scatter = _trimmed_fit(terms[:, chosen], samples, start, among)
+        return solution, kept, scatter
 
-    solution, scatter = fit(2)
-    variation = float((terms @ solution).std(axis=0).max())
-    if variation < max(_NEGLIGIBLE / 3, 8 * scatter / np.sqrt(len(samples))):
+    # A plane first: a curved surface could bend up to the skirt of an object near the border.
+    _, kept, _ = fit(1, outer, outer)
+    solution, kept, scatter = fit(2, kept, outer)
+    variation = float((terms[kept] @ solution).std(axis=0).max())
+    if variation < max(_NEGLIGIBLE / 3, 5 * scatter / np.sqrt(kept.sum())):
         return even
+    everywhere = np.ones_like(outer)
+    solution, kept, scatter = fit(2, kept, everywhere)
     if scatter > _NEGLIGIBLE / 10:
-        finer, finer_scatter = fit(4)
+        finer, _, finer_scatter = fit(4, kept | outer, everywhere)
         if finer_scatter < 0.7 * scatter:
             solution = finer
     coefficients = solution.T.reshape(-1, 5, 5) * overview.span
@@ -122,19 +130,29 @@ def fit_background(overview: Overview, is_ground: Booleans) -> Background:
     return replace(even, coefficients=coefficients)
 
 
-def _trimmed_fit(terms: Floats, samples: Floats) -> tuple[Floats, float]:
-    """Least squares on the samples that agree with it: (solution, their scatter)."""
-    kept = np.ones(len(samples), bool)
+def _outermost(marked: Booleans) -> Booleans:
+    """The first and last marked entry of each row and column."""
+    outer = np.zeros_like(marked)
+    for way in (np.s_[:], np.s_[::-1]):
+        outer[way][marked[way].argmax(axis=0), np.arange(marked.shape[1])] = True
+        outer[:, way][np.arange(len(marked)), marked[:, way].argmax(axis=1)] = True
+    return outer & marked
+
+
+def _trimmed_fit(
+    terms: Floats, samples: Floats, kept: Booleans, among: Booleans
+) -> tuple[Floats, Booleans, float]:
+    """Least squares on the samples `among` that agree with it: (solution, those, their scatter)."""
     for _ in range(8):
         used = terms[kept]
         normal = used.T @ used + 1e-6 * np.eye(terms.shape[1])
         solution: Any = np.linalg.solve(normal, used.T @ samples[kept])
         misfit = np.abs(samples - terms @ solution).max(axis=1)
         scatter = 1.4826 * quantile(misfit[kept], 0.5)
-        previous, kept = kept, misfit <= 3 * scatter + _NEGLIGIBLE / 2
+        previous, kept = kept, among & (misfit <= 3 * scatter + _NEGLIGIBLE / 2)
         if np.array_equal(previous, kept):
             break
-    return solution, scatter
+    return solution, kept, scatter
 
 
 def _polynomials(rows: Floats, columns: Floats, shape: Shape, degree: int) -> tuple[Any, Any]:

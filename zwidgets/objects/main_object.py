@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
+from zwidgets.kernels.contrast import Singles
 from zwidgets.objects.forms import border_of, components, widened
 from zwidgets.objects.lighting import Background, fit_background
-from zwidgets.objects.outlines import Outlines
-from zwidgets.objects.overview import overview_of, usual_factor
+from zwidgets.objects.overview import Overview, overview_of, quantile, usual_factor
 from zwidgets.objects.segmentation import found_outlines
 from zwidgets.resample import block_centers
 
-_FRINGE = 0.2  # of the bold level
+_FRINGE = 0.1  # of the object's mean contrast
 _LEAST_PART = 0.03  # of the heaviest part
 
 
@@ -64,22 +65,26 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     factor = usual_factor(shape)
     overview = overview_of(channels, usable, factor)
     outlines = found_outlines(overview)
-    parts = _parts_of_one(outlines)
+    if not outlines.mask.any():
+        return None
+    left_out = widened(outlines.left_out, 2) & ~outlines.mask
+    is_ground = ~(outlines.mask | left_out)
+    grid = [np.arange(size, dtype=np.float64) for size in overview.shape]
+    backgrounds = fit_background(overview, is_ground).lightings(
+        overview.means, *grid, outlines.mask
+    )
+    strength = _strength(backgrounds[0].contrast(overview.means, *grid), overview)
+    parts = _parts_of_one(
+        outlines.mask, left_out, strength, _clutter(strength, is_ground, overview.blur)
+    )
     if parts is None:
         return None
     inside, count, intruders = parts
 
-    rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
-    box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
-    grid = [np.arange(part.start, part.stop, dtype=np.float64) for part in box]
-    pixels, is_ground = overview.means[:, box[0], box[1]], ~widened(inside | intruders)
-    background = fit_background(overview, is_ground if is_ground.any() else ~inside)
-    backgrounds = background.lightings(pixels, *grid, (inside & outlines.mask)[box])
-    down, across = np.nonzero(inside[box])
-    contrast = backgrounds[0].contrast(pixels, *grid)[:, down, across] / overview.span
-    mass = np.sqrt(np.einsum("ij,ij->j", contrast, contrast)) + 1e-12
-    rows = block_centers(factor * box[0].start, len(grid[0]), factor)[down]
-    columns = block_centers(factor * box[1].start, len(grid[1]), factor)[across]
+    down, across = np.nonzero(inside)
+    mass = strength[inside].astype(np.float64) + 1e-12
+    rows = block_centers(0, inside.shape[0], factor)[down]
+    columns = block_centers(0, inside.shape[1], factor)[across]
     center = mass @ rows / mass.sum(), mass @ columns / mass.sum()
     x, y = columns - center[1], center[0] - rows
     radius = math.sqrt(((np.abs(x) + factor / 2) ** 2 + (np.abs(y) + factor / 2) ** 2).max())
@@ -94,12 +99,28 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     )
 
 
-def _parts_of_one(outlines: Outlines) -> tuple[Booleans, int, Booleans] | None:
+def _strength(contrast: Floats, overview: Overview) -> Singles:
+    """The size of the contrast, smoothed as the overview is."""
+    scaled = np.divide(contrast, overview.span, out=np.empty(contrast.shape, np.float32))
+    if overview.blur:
+        ndimage.gaussian_filter(scaled, overview.blur, output=scaled, axes=(1, 2), mode="constant")
+    return np.abs(scaled[0]) if len(scaled) == 1 else np.sqrt(np.square(scaled).sum(axis=0))
+
+
+def _clutter(strength: Singles, is_ground: Booleans, blur: float) -> float:
+    """The standard deviation of the ground along the border, inside what smoothing has dimmed."""
+    inset = min(math.ceil(blur), (min(strength.shape) - 1) // 2)
+    inner = tuple(slice(inset, size - inset) for size in strength.shape)
+    return 1.4826 * quantile(border_of(strength[inner])[border_of(is_ground[inner])], 0.5)
+
+
+def _parts_of_one(
+    core: Booleans, left_out: Booleans, strength: Singles, clutter: float
+) -> tuple[Booleans, int, Booleans] | None:
     """(its blocks, its number of parts, the blocks of other things), if there is one object."""
-    core, strength = outlines.mask, outlines.distance / np.float32(outlines.level)
-    left_out = widened(outlines.left_out, 2) & ~core
+    typical = float(strength[core].mean())
     # The faint fringe of a part belongs to it, and may graze the border.
-    is_fringe = strength > max(_FRINGE, 3 * outlines.scatter / outlines.level)
+    is_fringe = strength > min(max(_FRINGE * typical, 3 * clutter), max(typical / 2, 4.5 * clutter))
     labels, count = components(core | is_fringe & ~left_out)
     mass = np.bincount(labels[core], strength[core], count + 1)
     touches = np.bincount(border_of(labels), minlength=count + 1) > 0.2 * sum(labels.shape)
@@ -109,7 +130,8 @@ def _parts_of_one(outlines: Outlines) -> tuple[Booleans, int, Booleans] | None:
     chosen = clear > _LEAST_PART * clear.max()
     if not chosen.any() or mass[chosen].sum() < 2 / 3 * mass.sum():
         return None
-    inside, intruders = chosen[labels], touches[labels] | left_out
+    inside = chosen.take(labels)
+    intruders = touches.take(labels) | left_out if touches.any() else left_out
     # Accept the object only if it is much stronger than the RMS of the rest.
     solid, rest = strength[core & inside], strength[~(inside | intruders)]
     margin = 5 if solid @ solid > 2 * (rest @ rest) else 12

@@ -7,11 +7,13 @@ import numpy as np
 from zwidgets.checks import Booleans
 from zwidgets.kernels.contrast import Singles
 from zwidgets.kernels.flooding import GROUND, OBJECT, WALL, flood
+from zwidgets.objects.forms import narrowed, widened
 from zwidgets.objects.ground import Contrast
 from zwidgets.objects.overview import quantile, thinned
 
 _SURE_GROUND = 0.08  # of the bold level
 _PALEST = 0.2  # of the bold level
+_RINGING = 8  # blocks: how far JPEG compression disturbs the ground beside a bold edge
 _CRISP = 1.5  # a pale object's edge is at most this many times as wide as a bold one's
 
 
@@ -31,6 +33,8 @@ class Outlines:
         The size of the gradient.
     scatter, roughness
         The usual distance and slope on the ground itself.
+    metric
+        The linear map under which colours are compared.
     """
 
     mask: Booleans
@@ -41,6 +45,7 @@ class Outlines:
     level: float
     scatter: float
     roughness: float
+    metric: Singles
 
 
 def bold_level(contrast: Contrast) -> float:
@@ -59,17 +64,23 @@ def outlined(contrast: Contrast) -> Outlines:
     distance, slope, level = contrast.distance, contrast.slope, bold_level(contrast)
     is_bold = distance > level
     is_ground = distance <= min(max(2 * contrast.scatter, _SURE_GROUND * level), level / 2)
-    steepest = quantile(thinned(slope)[thinned((distance > level / 2) & ~is_bold)], 0.5)
     marks = is_ground * np.uint8(GROUND) + is_bold * np.uint8(WALL)
     passes = flood(marks, slope, max(float(slope.max()), 1e-30))
     # A plateau is an object if most of its height was gained in one step, unlike a soft shadow's.
-    is_pale = (distance > max(5 * contrast.scatter, _PALEST * level)) & (passes > 2 * slope)
-    is_pale &= passes > np.maximum(
-        distance * (steepest / level / 2 / _CRISP), 3 * contrast.roughness
+    core = narrowed(is_bold)
+    steepness = quantile(slope[is_bold & ~core], 0.5) / (
+        2 * level
+    )  # of a bold edge, for its height
+    is_crisp = passes > np.maximum(distance * (steepness / _CRISP), 3 * contrast.roughness)
+    is_clear = distance > max(5 * contrast.scatter, _PALEST * level)
+    is_pale = is_crisp & is_clear & (passes > 2 * slope) & ~widened(is_bold, 2)
+    is_pale &= (distance > 2 * _PALEST * level) | ~widened(is_bold, _RINGING)
+    # A bold pixel on the outer slope of an edge would flood the shadow beyond it, so none starts.
+    mask = is_bold | grown(core | is_pale, is_ground | ~(is_clear | is_crisp | is_bold), slope)
+    noise, shows_ground = (contrast.scatter, contrast.roughness), ~mask & (distance < level / 2)
+    return Outlines(
+        mask, shows_ground, np.zeros_like(mask), distance, slope, level, *noise, contrast.metric
     )
-    mask = grown(is_bold | is_pale, is_ground, slope)
-    noise = contrast.scatter, contrast.roughness
-    return Outlines(mask, is_ground, np.zeros_like(mask), distance, slope, level, *noise)
 
 
 def grown(is_object: Booleans, is_ground: Booleans, slope: Singles) -> Booleans:

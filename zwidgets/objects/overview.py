@@ -29,8 +29,9 @@ class Overview:
         The same from 0 to 1, that is less `low` and over `span`, and smoothed if they are noisy.
     missing
         True on blocks with no usable pixel, which take their nearest neighbour's colour.
-    blur
-        The width of the Gaussian that the noise called for, in blocks; usually 0.
+    noise, blur
+        The standard deviation of a block's noise, on the scale of `colours`, and the width of the
+        Gaussian that it called for, which is usually 0.
     """
 
     means: Floats
@@ -39,6 +40,7 @@ class Overview:
     span: float
     factor: int
     missing: Booleans | None
+    noise: float
     blur: float
 
     @property
@@ -48,7 +50,7 @@ class Overview:
     @property
     def black(self) -> float:
         """Where no light at all would lie among `colours`."""
-        return -max(self.low, 0.0) / self.span
+        return -min(max(self.low, 0.0) / self.span, 1e3)
 
 
 def usual_factor(shape: tuple[int, ...]) -> int:
@@ -73,24 +75,25 @@ def overview_of(channels: NDArray[Any], usable: Booleans | None, factor: int) ->
     colours = np.empty(means.shape, np.float32)
     for mean, colour in zip(means, colours, strict=True):
         np.multiply(mean - low, 1 / span, out=colour)
-    if blur := _blur_for_noise(colours):
+    noise, blur = _noise_and_blur(colours)
+    if blur:
         ndimage.gaussian_filter(colours, blur, output=colours, axes=(1, 2))
-    return Overview(means, colours, low, span, factor, missing, blur)
+    return Overview(means, colours, low, span, factor, missing, noise, blur)
 
 
-def _blur_for_noise(colours: Singles) -> float:
+def _noise_and_blur(colours: Singles) -> tuple[float, float]:
     """White noise falls by 2 sqrt(pi) times the width of a Gaussian."""
     lines = colours[:, :: max(1, colours.shape[1] // 16)]
     if lines.shape[2] < 16:
-        return 0.0
+        return 0.0, 0.0
     # The lower quartile of a normal difference's size, which texture on the objects hardly moves.
     noise = quantile(np.abs(np.diff(lines)), 0.25) / 0.45
     gaps = np.abs(lines - np.array([quantile(line, 0.5) for line in lines])[:, None, None])
     clear = gaps[gaps > 5 * noise]
     # The usual contrast of what stands clear of the noise: a few very bright things do not set it.
-    contrast = quantile(clear, 0.6) if len(clear) > 0.02 * gaps.size else max(1 - 7 * noise, 0.05)
+    contrast = quantile(clear, 0.85) if len(clear) > 0.02 * gaps.size else max(1 - 7 * noise, 0.05)
     width = min(noise / contrast / _NOISE_LEFT / (2 * math.sqrt(math.pi)), 3.0)
-    return max(width, 0.7) if width > 0.4 else 0.0
+    return noise, max(width, 0.7) if width > 0.4 else 0.0
 
 
 def quantile(values: NDArray[Any], share: float) -> float:

@@ -6,17 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.contrast import side_colours
+from zwidgets.kernels.contrast import Singles, side_colours
 from zwidgets.objects.forms import narrowed, widened
 from zwidgets.objects.overview import Overview
 from zwidgets.resample import enlarged
 
 _CHUNK_PIXELS = 2**17
+# Cameras store light on a curve: a pixel that a dark object half covers is less than half as dark.
+_DARK_SHARE = 0.4
+_CLEAR = 8  # a step of fewer standard deviations is judged on the overview, not on single pixels
 
 
-def refined(mask: Booleans, overview: Overview, channels: NDArray[Any]) -> Booleans:
+def refined(
+    mask: Booleans, overview: Overview, channels: NDArray[Any], metric: Singles
+) -> Booleans:
     """The mask at full size. In the blocks along an outline, a pixel belongs to the object if its
-    colour has come half the way from the colour outside to that inside."""
+    colour has come far enough from the colour outside towards that inside."""
     factor, (rows, columns) = overview.factor, channels.shape[1:]
     band = widened(mask) & ~narrowed(mask)
     full = enlarged(mask, factor, (rows, columns))
@@ -28,12 +33,13 @@ def refined(mask: Booleans, overview: Overview, channels: NDArray[Any]) -> Boole
         top, left = np.divmod(chunk, mask.shape[1])
         down = np.minimum(factor * top + within[:, None, None], rows - 1)
         across = np.minimum(factor * left + within[:, None], columns - 1)
-        if overview.blur:  # single pixels are too noisy to tell
-            colours = overview.colours[:, top, left][:, None, None]
-        else:
-            colours = np.array([channel[down, across] for channel in channels], np.float64)
-            colours = (colours - overview.low) / overview.span
-        way = (inside - outside)[:, None, None]
-        progress = ((colours - outside[:, None, None]) * way).sum(axis=0)
-        full[down, across] = progress > (way * way).sum(axis=0) / 2
+        colours = np.array([channel[down, across] for channel in channels], np.float64)
+        colours = (colours - overview.low) / overview.span
+        way = inside - outside
+        is_noisy = np.einsum("ij,ij->j", way, way) < (_CLEAR * overview.noise * factor) ** 2
+        colours[..., is_noisy] = overview.colours[:, None, None, top[is_noisy], left[is_noisy]]
+        share = np.where(way.sum(axis=0) < 0, _DARK_SHARE, 0.5)
+        weights = metric @ metric @ way
+        progress = np.einsum("ijkl,il->jkl", colours - outside[:, None, None], weights)
+        full[down, across] = progress > np.einsum("ij,ij->j", way, weights) * share
     return full

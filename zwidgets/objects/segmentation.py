@@ -14,8 +14,8 @@ from zwidgets.objects.holes import with_holes_filled
 from zwidgets.objects.outlines import Outlines, outlined
 from zwidgets.objects.overview import Overview, overview_of, usual_factor
 from zwidgets.objects.refinement import refined
-from zwidgets.objects.regions import Regions, find_regions
-from zwidgets.objects.shadows import without_shadows
+from zwidgets.objects.regions import Regions, label_regions
+from zwidgets.objects.shadows import without_shade, without_shadows
 from zwidgets.objects.surroundings import lie_on_sheet, sheet_in, without_surroundings
 from zwidgets.objects.teaching import Taught, taught_outlines, white_of
 
@@ -31,7 +31,7 @@ def find_objects(
     `opaque` is given for a picture with transparent parts. Unless colours are `taught`, it is the outline.
     """
     if opaque is not None and taught is None:
-        regions = find_regions(opaque)
+        regions = label_regions(opaque)
         is_speck = are_specks(regions, np.full(len(regions), 2.0))
         return regions.chosen(
             ~is_speck if min_area is None else regions.areas() >= min_area
@@ -43,9 +43,9 @@ def find_objects(
     else:
         outlines = taught_outlines(overview, white_of(channels), taught)
     mask = outlines.mask if overview.missing is None else outlines.mask & ~overview.missing
-    regions = find_regions(
-        refined(with_holes_filled(mask, outlines.shows_ground), overview, channels)
-    )
+    whole = with_holes_filled(mask, outlines.shows_ground)
+    outlines = replace(outlines, shows_ground=outlines.shows_ground & whole)
+    regions = label_regions(refined(whole, overview, channels, outlines.metric))
     if min_area is None:
         regions = regions.chosen(~are_specks(regions, boldness(regions, outlines, factor)))
     regions = separated(regions, outlines.shows_ground, factor)
@@ -63,5 +63,10 @@ def found_outlines(overview: Overview) -> Outlines:
         things = outlined(on_sheet)
         if lie_on_sheet(things.mask & sheet, sheet, contrast, on_sheet):
             outlines, contrast, mask = things, on_sheet, things.mask & sheet
-    mask = without_shadows(without_surroundings(mask), overview, contrast)
-    return replace(outlines, mask=mask, left_out=outlines.mask & ~mask)
+    mask = without_shadows(
+        without_surroundings(without_shade(mask, contrast)), overview, contrast, outlines.level
+    )
+    left_out = outlines.mask & ~mask
+    return replace(
+        outlines, mask=mask, left_out=left_out, shows_ground=outlines.shows_ground | left_out
+    )

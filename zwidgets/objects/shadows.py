@@ -1,22 +1,51 @@
-"""Crisp shadows. Soft ones never become objects, because they have no edge."""
+"""Shadows that the ground has not taken in: deep patches of shade, and crisp cast shadows."""
 
 import numpy as np
 from scipy import ndimage
 
 from zwidgets.checks import Booleans
-from zwidgets.objects.forms import components, narrowed, widened
+from zwidgets.objects.forms import (
+    BRANCHED,
+    border_of,
+    components,
+    form_of_largest,
+    narrowed,
+    spanned,
+    widened,
+)
 from zwidgets.objects.ground import Contrast
 from zwidgets.objects.overview import Overview
 
+_SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
 _DARKEST = 0.3  # of the ground's light
 _HUE_CHANGE = 0.15  # of the loss of light
 _LIKENESS = 0.6  # intersection over union with the shadow that the rest would cast
 _DETAIL = 96  # blocks a side that are enough to compare the two
 
 
-def without_shadows(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
-    """Without the parts that look like dimmed ground and lie where a shifted copy of the rest of
-    their object would. A grey wing or a pale half passes the first test only."""
+def without_shade(mask: Booleans, contrast: Contrast) -> Booleans:
+    """Without the patches that fade out, if they lie on the border or beside far crisper things.
+
+    So a picture that is out of focus throughout keeps its objects.
+    """
+    edge = mask & ~narrowed(mask)
+    soft = _SOFT * np.sqrt(mask.size)
+    slopes, heights = contrast.slope[edge], contrast.distance[edge]
+    if not (heights > soft * slopes).any():
+        return mask
+    labels, count = components(mask)
+    rise, height = (np.bincount(labels[edge], values, count + 1) for values in (slopes, heights))
+    widths = height / np.maximum(rise, 1e-30)
+    is_shade = widths > 4 * widths[1:][np.bincount(labels.ravel())[1:] >= 30].min(initial=np.inf)
+    is_shade[border_of(labels)] = True
+    return mask & ~(is_shade & (widths > soft))[labels]
+
+
+def without_shadows(
+    mask: Booleans, overview: Overview, contrast: Contrast, level: float
+) -> Booleans:
+    """Without the parts that look like dimmed ground and lie where a shadow would: under a shifted
+    copy of the rest of their object, or between its branches. A grey wing does neither."""
     shade = _dimmed_ground(mask, overview, contrast)
     broad = widened(narrowed(shade))  # every dark object's edge passes through these colours
     if not broad.any():
@@ -24,11 +53,16 @@ def without_shadows(mask: Booleans, overview: Overview, contrast: Contrast) -> B
     labels, count = components(mask)
     shares = np.bincount(labels[broad], minlength=count + 1) / np.bincount(labels.ravel()).clip(1)
     boxes, mask = ndimage.find_objects(labels), mask.copy()
-    for label in np.flatnonzero((shares > 0.04) & (shares < 0.6)).tolist():
+    for label in np.flatnonzero(shares > 0.04).tolist():
         box = boxes[label - 1]
         part = labels[box] == label
-        if _is_cast(part & broad[box], part & ~shade[box]):
+        body = part & ~shade[box]
+        if not narrowed(body).any():
+            continue
+        if shares[label] < 0.6 and _is_cast(part & broad[box], body):
             mask[box] &= ~(part & shade[box] & widened(broad[box], 3))
+        elif form_of_largest(part).convex < BRANCHED:
+            mask[box] &= ~(part & shade[box] & spanned(body) & (contrast.distance[box] < level))
     return mask
 
 

@@ -5,11 +5,12 @@ from scipy import ndimage
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.flooding import depths
-from zwidgets.objects.forms import components, form_of_largest, narrowed, spanned
+from zwidgets.objects.forms import components, form_of_largest, narrowed, spanned, widened
 from zwidgets.objects.ground import Contrast
 from zwidgets.objects.overview import quantile
 
 _EDGE_DEPTH = 0.1  # of the picture: a scanner's edge reaches no farther in
+_SLIVER = 6  # times as long as it is deep
 _LEAST_FRAME = 0.08  # of the picture's area
 _LEAST_SHEET = 0.25
 
@@ -19,14 +20,31 @@ def without_surroundings(mask: Booleans) -> Booleans:
 
     An object that touches one of them is cut free.
     """
-    mask = mask.copy()
-    for side in (mask, mask[::-1], mask.T, mask.T[::-1]):
+    kept = mask.copy()
+    for side in (kept, kept[::-1], kept.T, kept.T[::-1]):
         _clear_top_edge(side)
-    labels, _ = components(mask)
+    beside_edge = widened(mask & ~kept)
+    labels, _ = components(kept)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if labels[box].size > _LEAST_FRAME * mask.size:
-            _clear_frame(mask[box], labels[box] == label)
-    return mask
+            _clear_frames(kept[box], labels[box] == label)
+        elif reaches := _reaches_from_border(box, mask.shape):
+            part = labels[box] == label
+            is_sliver = max(part.shape) > _SLIVER * min(reaches)
+            is_corner = len(reaches) > 1 and part.mean() < 0.7  # a wedge, not an object cut short
+            if is_sliver or is_corner or beside_edge[box][part].any():
+                kept[box] &= ~part
+    return kept
+
+
+def _reaches_from_border(box: tuple[slice, slice], shape: tuple[int, ...]) -> list[int]:
+    """How far in a box reaches from each side that it lies along, within an edge's depth."""
+    return [
+        reach
+        for span, size in zip(box, shape, strict=True)
+        for gap, reach in ((span.start, span.stop), (size - span.stop, size - span.start))
+        if gap <= size // 100 and reach <= _EDGE_DEPTH * size
+    ]
 
 
 def _clear_top_edge(mask: Booleans) -> None:
@@ -48,12 +66,14 @@ def _clear_top_edge(mask: Booleans) -> None:
     line = tilt * np.arange(width) + quantile(ends - tilt * columns, 0.5)
     slack = 1.5 + len(top) / 25
     on_line = columns[np.abs(ends - line[columns]) <= slack]
-    if len(on_line) >= 0.3 * width:
+    # A row of objects can end on one line too, but it has gaps.
+    gaps = np.flatnonzero(np.diff(on_line, prepend=-width, append=2 * width) > 1 + width // 100)
+    if np.diff(gaps).max(initial=0) >= 0.2 * width:
         top[np.arange(len(top))[:, None] < line + slack] = False
 
 
-def _clear_frame(mask: Booleans, part: Booleans) -> None:
-    """Clear `part` from the mask as far as it is a thin, regular ring around something."""
+def _clear_frames(mask: Booleans, part: Booleans) -> None:
+    """Clear `part` from the mask as far as it is thin, regular rings around something."""
     area = np.count_nonzero(part)
     if area > 0.5 * part.size:
         return
@@ -61,11 +81,11 @@ def _clear_frame(mask: Booleans, part: Booleans) -> None:
     if area > 0.6 * np.count_nonzero(whole) or not _is_regular(whole):
         return
     depth = depths(whole).astype(np.intp)
-    cover = np.bincount(depth[part], minlength=depth.max() + 1) / np.bincount(depth.ravel()).clip(1)
-    reach = max(2, len(cover) // 4)
+    cover = np.bincount(depth[mask], minlength=depth.max() + 1) / np.bincount(depth.ravel()).clip(1)
+    reach = max(4, len(cover) // 4)
     if cover[1:4].max(initial=0) < 0.6 or (cover[reach : 2 * reach] > 0.5).all():
         return
-    thickness = np.flatnonzero(cover[: max(reach, 4)] > 0.5).max() + 2
+    thickness = np.flatnonzero(cover[:reach] > 0.6).max(initial=0) + 2
     inside = mask & (depth > thickness)
     if narrowed(inside).any():
         mask &= ~whole | inside

@@ -1,6 +1,6 @@
 """Learning colours from strokes, and finding the objects that have them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,22 +39,29 @@ def learn(overview: Overview, white: float, objects: NDArray[Any], ground: NDArr
         contrast = contrast_with_ground(overview)
         background = colours[:, :: contrast.cell, :: contrast.cell][:, contrast.is_ground]
     unit = float(np.abs(np.hstack([flat[:, objects], background])).max()) or 1.0
-    kinds = [_typical(samples, unit) for samples in (flat[:, objects], background)]
-    # A stroke that strays marks a colour as both. It goes to the kind that has more of it.
-    features = [_features(centres.T, unit).T for centres, _ in kinds]
-    apart = np.linalg.norm(features[0][:, None] - features[1], axis=2)
-    is_close = apart < 0.2 * (kinds[0][1] @ apart.min(axis=1))
-    kept = [
-        kinds[0][1] > is_close @ kinds[1][1],
-        kinds[1][1] >= kinds[0][1] @ is_close,
-    ]
-    if not apart.any() or not (kept[0].any() and kept[1].any()):
+    ours, theirs = _typical(flat[:, objects], unit), _typical(background, unit)
+    apart = np.linalg.norm(ours.features[:, :, None] - theirs.features[:, None], axis=0)
+    # A stroke that strays marks a colour as both. It goes to the kind that has clearly more of it.
+    separation = ours.shares @ apart.min(axis=1)
+    is_close = apart < np.clip(4 * theirs.scatter, 0.2 * separation, 0.6 * separation)
+    is_stray = theirs.shares @ (is_close.T @ is_close > 0) < 0.3 * (ours.shares @ is_close)
+    is_object = ~is_close[:, ~is_stray].any(axis=1)
+    if separation <= ours.scatter or is_stray.all() or not is_object.any():
         raise ValueError("the strokes on the objects and on the background mark the same colours")
-    return _rounded(kinds[0][0][kept[0]]), _rounded(kinds[1][0][kept[1]])
+    return _rounded(ours.colours[is_object]), _rounded(theirs.colours[~is_stray])
 
 
-def _typical(samples: Floats, unit: float) -> tuple[Floats, Floats]:
-    """(colours, their shares): the group that varies most is halved until there are enough."""
+class _Palette(NamedTuple):
+    """Typical colours, the share of the samples that each stands for, and their RMS distance."""
+
+    colours: Floats
+    features: Singles
+    shares: Floats
+    scatter: float
+
+
+def _typical(samples: Floats, unit: float) -> _Palette:
+    """The group of samples that varies most is halved until there are enough groups."""
     samples = samples[:, :: max(1, samples.shape[1] // 5000)]
     features = _features(samples, unit)
     groups = [np.arange(samples.shape[1])]
@@ -66,9 +73,11 @@ def _typical(samples: Floats, unit: float) -> tuple[Floats, Floats]:
         if is_low.all() or not is_low.any():
             break
         groups[widest : widest + 1] = groups[widest][is_low], groups[widest][~is_low]
+    groups = [group for group in groups if len(group) >= _RARE * samples.shape[1]]
     shares = np.array([len(group) for group in groups]) / samples.shape[1]
-    centres = np.array([samples[:, group].mean(axis=1) for group in groups])
-    return centres[shares >= _RARE], shares[shares >= _RARE]
+    colours = np.array([samples[:, group].mean(axis=1) for group in groups])
+    scatter = np.sqrt(shares @ [features[:, group].var(axis=1).sum() for group in groups])
+    return _Palette(colours, _features(colours.T, unit), shares, float(scatter))
 
 
 def _rounded(colours: Floats) -> Colours:
@@ -95,7 +104,16 @@ def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outline
     mask = grown(is_object, is_ground, slope)
     level = quantile(thinned(to_ground)[thinned(is_object)], 0.5) / 2
     noise = (quantile(thinned(values)[thinned(is_ground)], 0.5) for values in (to_ground, slope))
-    return Outlines(mask, is_ground, np.zeros_like(mask), to_ground, slope, level, *noise)
+    return Outlines(
+        mask,
+        is_ground,
+        np.zeros_like(mask),
+        to_ground,
+        slope,
+        level,
+        *noise,
+        np.eye(len(features), dtype=np.float32),
+    )
 
 
 def _absolute(overview: Overview, white: float) -> Floats:
