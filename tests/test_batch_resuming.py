@@ -405,6 +405,11 @@ def test_version_1_notices_a_replaced_picture(version_1, turned):
     assert table["table_version"][:3].tolist() == [1, 1, 2] and table["Notes"][2] == "plot 4"
 
 
+def test_a_column_added_to_version_1_is_not_taken_for_a_new_one(version_1):
+    Path("t.csv").write_text(VERSION_1.read_text().replace("Notes", "Fingerprint"))
+    assert resume()["my_fingerprint"].tolist() == version_1["Notes"].tolist()
+
+
 def test_version_1_rows_can_be_corrected(version_1):
     version_1.loc[0, "pixels"] += 40  # as where the segmenters differ
     assert correct(version_1, 0, 30)["axis_degrees"][0] == pytest.approx(30)

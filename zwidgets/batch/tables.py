@@ -158,6 +158,9 @@ def _upgraded(table: "pd.DataFrame") -> "pd.DataFrame":
     """With the columns that version 1 lacks. Its measurements stay as they are."""
     if "pixel_aspect" in table:
         return table
+    if "table_version" not in table:  # these can only be the user's own
+        later = {*SOURCES, "objects_channel"} - {"pages", "mask", "settings"}
+        table = table.rename(columns={name: f"my_{name}" for name in later})
     names = list(table)
     names.insert(names.index("pixel_size") + 1, "pixel_aspect")
     added: dict[str, Any] = {"pixel_aspect": 1.0}
