@@ -5,11 +5,11 @@ import time
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from zwidgets.batch.carrying import WouldBeLostError, carry, check_nothing_lost, may_be_lost
+from zwidgets.batch.carrying import may_be_lost
 from zwidgets.batch.columns import (
     Block,
     file_columns,
@@ -22,10 +22,10 @@ from zwidgets.batch.columns import (
 from zwidgets.batch.fingerprints import Fingerprint, file_stamp
 from zwidgets.batch.inputs import Input
 from zwidgets.batch.jobs import Method
+from zwidgets.batch.merging import Merger
 from zwidgets.batch.paths import identity
-from zwidgets.batch.resuming import check_options, current_views, is_unverified, recognised
+from zwidgets.batch.resuming import check_options, current_views
 from zwidgets.batch.saved_rows import Key, SavedRows, key_of, keys_of, view_columns
-from zwidgets.batch.specimens import read_specimen
 from zwidgets.batch.tables import csv_lines, encode_lines, portable, read_table, write_table
 from zwidgets.io import atomic_output
 
@@ -75,7 +75,6 @@ class TableWriter:
         self._measured: list[Block] = []
         self._stamp = None if path is None else file_stamp(path)
         self._replaces_file = self._stamp is not None
-        self._at_risk: set[Key] = set()  # saving waits for these, so that a refusal changes nothing
         self._has_written = self._has_succeeded = False
         self._next_save = 0.0
         self._start_from(None)
@@ -96,22 +95,24 @@ class TableWriter:
         self._is_dirty = bool(saved.amendments)
         due = {(file, view) for file in self._ranks for view in saved.views.get(file, ())}
         due -= self.finished
-        self._at_risk = {key for key in due if may_be_lost(saved.rows(key) or {})}
+        self._merger.at_risk = {key for key in due if may_be_lost(saved.rows(key) or {})}
 
     def is_urgent(self, file: str) -> bool:
         """Whether saving waits for a file."""
-        views = self._saved.views.get(file, ()) if self._saved and self._at_risk else ()
-        return any((file, view) in self._at_risk for view in views)
+        views = self._saved.views.get(file, ()) if self._saved and self._merger.at_risk else ()
+        return any((file, view) in self._merger.at_risk for view in views)
 
     def add(self, blocks: list[Block]) -> None:
         for block in blocks:
             self._measured.append(block)
             self._finish(key_of(block), block)
-            self._merge(block)
+            self._merger.add(block)
+            self._is_dirty = True
             self._has_succeeded |= "label" in block
-        if self._losses and not self._at_risk and not self._has_written:
+        if self._merger.losses and not self._merger.at_risk and not self._has_written:
             raise self._refusal()
-        if time.monotonic() >= self._next_save and not self._at_risk:
+        # Saving waits for the views at risk, so that a refusal changes nothing.
+        if time.monotonic() >= self._next_save and not self._merger.at_risk:
             try:
                 self._save()
             except _UnreadableError:  # a spreadsheet may be halfway through saving it
@@ -133,7 +134,7 @@ class TableWriter:
 
     def check_complete(self) -> None:
         """After a run that went to its end: raise if its rows were withheld from the file."""
-        if self._losses:
+        if self._merger.losses:
             raise self._refusal()
         if self._path is not None and self._is_dirty and self._would_trade_for_errors():
             failure = self._measured[0]
@@ -153,14 +154,12 @@ class TableWriter:
     def _start_from(self, saved: SavedRows | None) -> None:
         self._saved = saved
         self._columns = list(self._required if saved is None else saved.table().columns)
-        self._replaced: set[Key] = set()  # of the saved rows
-        self._losses: dict[Key, str] = {}
-        self._unconverted: list[Block] = []
+        self._merger = Merger(saved, self._method.finder.segment, self.finished)
         self._new_parts: list[_Part] = []
         self._saved_part: tuple[int, _Part] | None = None
-        self._is_dirty = False
+        self._is_dirty = bool(self._measured)
         for block in self._measured:
-            self._merge(block)
+            self._merger.add(block)
 
     def _read(self, path: Path) -> SavedRows:
         return SavedRows.read(path, self._inputs, self._required, self._method.options)
@@ -170,63 +169,9 @@ class TableWriter:
         if not np.isnan(views := rows[view_columns(rows)[1]][0]):
             self.files[key[0]] = int(views), Fingerprint.parse(rows["fingerprint"][0])
 
-    def _merge(self, block: Block) -> None:
-        """Put a block in the place of the saved rows of its view, or leave those."""
-        key = key_of(block)
-        self._at_risk.discard(key)
-        self._is_dirty = True
-        if self._saved is None:
-            self._unconverted.append(block)
-            return
-        if key[1] == 0:
-            self._drop_views_past_the_end(self._saved, key[0], block)
-        if (earlier := self._saved.rows(key)) is None:
-            self._unconverted.append(block)
-        elif not _same_source(earlier, block):
-            self._succeed(self._saved, key, earlier, block)
-
-    def _succeed(self, saved: SavedRows, key: Key, earlier: Block, block: Block) -> None:
-        is_checked = is_unverified(earlier) and not has_failed(earlier).any()
-        share = recognised(earlier, block) if is_checked else 0.0
-        if share < 1:
-            try:
-                self._unconverted.append(carry(earlier, block, self._labels_of))
-            except WouldBeLostError as error:
-                if not share:
-                    self._note_loss(key, earlier, error, block["error"][0])
-                    return
-            else:
-                self._replaced.add(key)
-                return
-        # The picture is the same, and what differs is the segmenter since version 1.
-        saved.amend(key, **{n: block[n][0] for n in ("fingerprint", "mask", "working_folder")})
-
-    def _drop_views_past_the_end(self, saved: SavedRows, file: str, block: Block) -> None:
-        """The file has fewer pages now, or cannot be opened."""
-        view_count = np.nan_to_num(block[view_columns(block)[1]][0], nan=1)
-        for key in [(file, view) for view in saved.views.get(file, ()) if view >= view_count]:
-            self._at_risk.discard(key)
-            earlier = saved.rows(key) or {}
-            if key in self.finished or _same_source(earlier, block):
-                continue
-            try:
-                check_nothing_lost(earlier)
-                self._replaced.add(key)
-            except WouldBeLostError as error:
-                self._note_loss(key, earlier, error, block["error"][0] or "the page is gone")
-
-    def _note_loss(self, key: Key, earlier: Block, loss: Exception, reason: str) -> None:
-        page = f", page {earlier['page'][0]:.0f}" if earlier["pages"][0] > 1 else ""
-        self._losses[key] = (
-            f"{earlier['file'][0]}{page}: {loss} ({reason or 'no object is there now'})"
-        )
-
-    def _labels_of(self, row: dict[str, Any]) -> Any:
-        return read_specimen(row, segment=self._method.finder.segment)[1]
-
     def _refusal(self) -> ValueError:
         assert self._path is not None
-        losses = list(self._losses.values())
+        losses = list(self._merger.losses.values())
         more = len(losses) - _SHOWN_LOSSES
         outcome = "those pages were" if self._has_written else f"{self._path.name} was"
         return ValueError(
@@ -240,7 +185,7 @@ class TableWriter:
         if self._path is None or self._has_succeeded or not self._measured:
             return False
         if self._saved is not None:
-            return any(not has_failed(self._saved.rows(key)).all() for key in self._replaced)
+            return any(not has_failed(self._saved.rows(key)).all() for key in self._merger.replaced)
         if self._replaces_file:
             self._replaces_file = _has_worth(self._path)
         return self._replaces_file
@@ -251,7 +196,7 @@ class TableWriter:
         while True:
             start = time.monotonic()
             self._take_in_changes(self._path)
-            is_refused = self._losses and not self._has_written
+            is_refused = self._merger.losses and not self._has_written
             if self._is_dirty and not is_refused and not self._would_trade_for_errors():
                 parts = self._parts(with_lines=True)
                 start = time.monotonic()  # each row is converted once, so that is not counted
@@ -291,7 +236,7 @@ class TableWriter:
     def _parts(self, with_lines: bool) -> list[_Part]:
         """The saved rows, then this run's, all with the same columns."""
         groups: dict[tuple[str, ...], list[Block]] = defaultdict(list)
-        for block in self._unconverted:
+        for block in self._merger.blocks:
             groups[tuple(block)].append(block)
         tables = [to_frame(join(group), self._method.settings.order) for group in groups.values()]
         names = (str(name) for table in tables for name in table)
@@ -302,7 +247,7 @@ class TableWriter:
             self._columns = [*self._columns[:place], *added, *self._columns[place:]]
         parts = [p if not added else self._part(p.table) for p in self._new_parts]
         parts += map(self._part, tables)
-        self._new_parts, self._unconverted = parts, []  # in one step, in case of an interrupt
+        self._new_parts, self._merger.blocks = parts, []  # in one step, in case of an interrupt
         if self._saved is not None:
             if added or self._saved_part is None or self._saved_part[0] != self._saved.amendments:
                 self._saved_part = self._saved.amendments, self._part(self._saved.table())
@@ -325,7 +270,7 @@ class TableWriter:
         places = {
             position: (self._ranks[file], view) if file in self._ranks else (-1, 0)
             for position, (file, view) in enumerate(keys)
-            if position >= saved_count or (file, view) not in self._replaced
+            if position >= saved_count or (file, view) not in self._merger.replaced
         }
         return sorted(places, key=places.__getitem__)
 
@@ -334,13 +279,6 @@ def _content_stamp(stamp: tuple[int, ...]) -> tuple[int, ...]:
     """Without the time of change, which renaming a file sets."""
     size, modified, _, number = stamp
     return size, modified, number
-
-
-def _same_source(earlier: Block, block: Block) -> bool:
-    """Such rows are this run's own, perhaps with a user's changes since."""
-    before, now = (Fingerprint.parse(rows["fingerprint"][0]) for rows in (earlier, block))
-    same = before.same_content(now) and earlier["settings"][0] == block["settings"][0]
-    return same and not has_failed(earlier).any()
 
 
 def _has_worth(path: Path) -> bool:
