@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 from naive_widgets import bench, run_script
 from numpy.testing import assert_allclose
 from typer.testing import CliRunner
@@ -254,6 +255,44 @@ def test_a_deleted_file_spoils_only_its_own_tiles(make, folder):
     assert "bench1.png" in explorer.frame.panels["tile0"].caption
     assert marks(explorer, Outline, "tile3")[0].lines
     pd.testing.assert_frame_equal(explorer.result, given)
+
+
+def test_a_removed_upload_comes_back_with_its_correction(make, folder):
+    explorer = make(sort="file")
+    files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+    for name, data in files.items():
+        explorer.add(name, data)
+    corrected = act(explorer, "diameter", "tile4", degrees=20.0).result
+    assert "found again: 1." in act(explorer, "action", "tile4", action="remove").remark
+    explorer.add("bench2.png", files["bench2.png"])
+    pd.testing.assert_frame_equal(explorer.result, corrected)
+
+
+def test_drops_in_a_given_table_outlast_a_recipe(make, folder):
+    given = zw.batch.drop_rows(zw.measure_files(folder, progress=False), [0, 1])
+    explorer = make(given.assign(site=given.file.str[-5].astype(int)))
+    teach_leaves(explorer)
+    table = explorer.result
+    assert table.center_column.round().tolist() == [115, 50, 115]
+    assert table.site.tolist() == [1, 2, 2] and table.dropped_objects[0].count("r") == 2
+
+
+def test_dropping_every_object_is_no_failure(make):
+    explorer = make()
+    explorer.load(np.pad(np.ones((20, 40)), 10))
+    act(explorer, "action", "tile0", action="drop")
+    assert explorer.numbers == dict.fromkeys(explorer.numbers, 0) | {"Dropped": 1}
+    assert run_script(explorer.code())["numbers"] == explorer.numbers
+
+
+def test_an_axis_is_dragged_in_squashed_pixels_and_kept_in_the_true_shape(make, tmp_path):
+    picture = np.pad(np.full((20, 60), 200, np.uint8), 20)
+    options = {"imagej": True, "resolution": (1, 0.5), "metadata": {"unit": "um"}}
+    tifffile.imwrite(tmp_path / "tall.tif", picture, **options)
+    explorer = make(tmp_path)
+    frame = act(explorer, "diameter", "tile0", degrees=45.0)
+    assert frame.result.axis_degrees[0] == pytest.approx(np.degrees(np.arctan(2)))
+    assert frame.panels["tile0"].marks[-1].degrees == pytest.approx(45)
 
 
 def test_uploads_are_sorted_told_apart_refused_and_removed(make):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
 from zwidgets.checks import MAX_CHANNELS, Floats, Integers, check_real, check_shape
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions
@@ -46,7 +47,7 @@ class Tracing:
     def number_place(self, height: float) -> tuple[float, float]:
         """The middle of a number of that height: on a large object, and above a small one."""
         x, y = self.center
-        if self.radius > 2.5 * height:
+        if self.radius > 1.4 * height:
             return x, y
         top = min((line[:, 1].min() for line in self.outlines), default=y - self.radius)
         return x, top - 0.6 * height if top > 1.2 * height else y + self.radius + 0.6 * height
@@ -177,6 +178,9 @@ def match_rows(regions: Regions | None, rows: Rows) -> Integers:
     for n in np.flatnonzero(~(np.abs(centroids[found] - centers).max(axis=1) < 1e-3)):
         near = np.flatnonzero(np.abs(centroids - centers[n]).max(axis=1) < 0.51)
         found[n] = near[np.abs(areas[near] - pixels[n]).argmin()] if len(near) else -1
+    # Version 1 of the table had another segmenter, whose outlines differed slightly.
+    if (is_old := (found < 0) & (_numbers(rows, "table_version") == 1)).any():
+        found[is_old] = lookalikes(spots_of_rows(rows), spots_of_regions(regions))[is_old]
     return found
 
 

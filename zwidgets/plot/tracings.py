@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["objects", "objects_in_file"]
 
 _MAX_SIDE = 2000
-_NUMBERS_PER_SIDE = 50  # how many numbers' heights make the longer side of a new figure
+_SIDE_IN_POINTS = 480  # of a picture in a new figure
 
 
 def objects(
@@ -67,9 +67,10 @@ def objects(
         alike = [tracing for tracing in tracings if tracing.color == color]
         axes = [tracing.axis for tracing in alike if tracing.axis is not None]
         draw_lines(ax, [line for tracing in alike for line in tracing.outlines] + axes, color)
-    height = max(rows, columns) / _NUMBERS_PER_SIDE
+    size = 9 if len(tracings) <= 60 else 5
+    height = size * max(rows, columns) / _SIDE_IN_POINTS
     for tracing in tracings if len(tracings) <= MOST_NUMBERS else ():
-        draw_number(ax, str(tracing.label), tracing.number_place(height), tracing.color)
+        draw_number(ax, str(tracing.label), tracing.number_place(height), tracing.color, size)
     ax.set_axis_off()
     return ax
 
@@ -140,7 +141,9 @@ def draw_lines(ax: Axes, lines: Sequence[Any], color: str, *, dashed: bool = Fal
     ax.add_collection(drawn, autolim=False)
 
 
-def draw_number(ax: Axes, text: str, place: tuple[float, float], color: str) -> None:
-    edge = [withStroke(linewidth=2, foreground="black")]
-    number = ax.text(*place, text, color=color, size=8, ha="center", va="center", clip_on=True)
-    number.set(path_effects=edge, in_layout=False)
+def draw_number(
+    ax: Axes, text: str, place: tuple[float, float], color: str, size: float = 8
+) -> None:
+    edge = [withStroke(linewidth=size / 4, foreground="black")]
+    number = ax.text(*place, text, color=color, size=size, ha="center", va="center", clip_on=True)
+    number.set(weight="bold", path_effects=edge, in_layout=False)

@@ -176,6 +176,8 @@ class ImagePanel(Panel):
         Labels for the two ends of the colour bar, or () for no bar. Default: the limits.
     place
         Names the pixel at (row, column) for hovering. Default: by those numbers.
+    zoom
+        Above 1, the picture is enlarged inside its frame, and scrolls there.
     """
 
     values: Floats
@@ -183,6 +185,7 @@ class ImagePanel(Panel):
     palette: Literal["grey", "signed", "sizes"] = "grey"
     bar: tuple[str, ...] | None = None
     place: Callable[[int, int], str] | None = None
+    zoom: float = 1.0
 
     def levels(self) -> NDArray[np.uint8]:
         """The values as bytes."""
@@ -212,6 +215,7 @@ class ImagePanel(Panel):
             "rows": rows,
             "columns": columns,
             "aspect": columns / rows,
+            "zoom": self.zoom,
             "palette": self.palette,
             "bar": None if self.palette == "grey" or self.bar == () else ends,
         }

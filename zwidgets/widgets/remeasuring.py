@@ -129,7 +129,6 @@ def _without_dropped(given: "pd.DataFrame", table: "pd.DataFrame") -> "pd.DataFr
     dropped = [
         Anchor(*page, *spot) for page, cells in records.items() for spot in dropped_spots(cells)
     ]
-    table["dropped_objects"] = [
-        " ".join(filter(None, records.pop(key[:2], ()))) for key in keys_of(table)
-    ]
-    return zw.batch.drop_rows(table, list(match(dropped, anchors_of(table)).values()))
+    table = zw.batch.drop_rows(table, list(match(dropped, anchors_of(table)).values()))
+    kept = [" ".join(filter(None, records.pop(key[:2], ()))) for key in keys_of(table)]
+    return table.assign(dropped_objects=kept)

@@ -24,6 +24,7 @@ from zwidgets.widgets.review_controls import (
     SORTS,
     TOOLS,
     VIEWS,
+    ZOOMS,
     review_controls,
 )
 from zwidgets.widgets.review_frames import Screens
@@ -75,6 +76,8 @@ class ReviewExplorer(Explorer):
         What the pointer does on the picture: "drop", or paint "object" or "background".
     brush : float
         A stroke's width, as a share of the picture's longer side.
+    zoom : float
+        How many times the whole picture is enlarged, up to 8.
     strokes : tuple
         (file, page, "object" or "background", radius, [(x, y), ...]) of each, in pixels.
     recipe : Recipe or None
@@ -107,6 +110,7 @@ class ReviewExplorer(Explorer):
     opened = settings.optional(tuple)
     tool = settings.choice("drop", TOOLS)
     brush = settings.number(0.008, *BRUSHES)
+    zoom = settings.number(1.0, *ZOOMS)
     strokes = settings.several(check_stroke)
     recipe = settings.optional(
         lambda given: given if isinstance(given, zw.batch.Recipe) else zw.batch.Recipe.load(given)
@@ -310,8 +314,9 @@ class ReviewExplorer(Explorer):
             with self.hold_trait_notifications():
                 self.opened, self.view = (file, page), "picture"
         elif action == "remove":
-            names = self._measurements.uploads.names
-            self.uploaded = tuple(path for path in self.uploaded if names.get(path) != file)
+            uploads = self._measurements.uploads
+            self.uploaded = tuple(path for path in self.uploaded if uploads.names[path] != file)
+            uploads.release(file)
         else:
 
             def change(specimens: Specimens, index: int) -> None:
@@ -328,7 +333,7 @@ class ReviewExplorer(Explorer):
             self.sheet = min(max(min(self.sheet, state.sheets) + step, 1), state.sheets)
         else:
             place = state.pages.index(self.opened) if self.opened in state.pages else 0
-            self.opened = state.pages[min(max(place + step, 0), len(state.pages) - 1)]
+            self.opened = state.pages[(place + step) % len(state.pages)]
 
     def _file_name(self, kind: str) -> str:
         return "recipe.json" if kind == "json" else super()._file_name(kind)

@@ -23,7 +23,7 @@ COLUMNS = {
 }
 VIEWS = {"objects": "Objects", "picture": "Whole picture"}
 TOOLS = {"drop": "Drop", "object": "Paint object", "background": "Paint background"}
-BRUSHES = 0.002, 0.05
+BRUSHES, ZOOMS = (0.002, 0.05), (1, 8)
 
 
 def review_controls(
@@ -37,6 +37,7 @@ def review_controls(
         controls.menu(review, "column", "Histogram", COLUMNS),
     )
     brush = controls.slider(review, "brush", "Brush", *BRUSHES, step=0.001, readout=False)
+    zoom = controls.slider(review, "zoom", "Zoom", *ZOOMS, step=0.5, readout=False)
     undo = controls.button("Undo", "Take back the last stroke", review.undo_stroke)
     clear = controls.button("Clear", "Remove all strokes", lambda: setattr(review, "strokes", ()))
     apply = controls.button(
@@ -55,7 +56,7 @@ def review_controls(
     )
     for_picture = controls.row(
         controls.choice(review, "tool", TOOLS),
-        controls.row(brush, undo, clear, classes=["zw-group"]),
+        controls.row(zoom, brush, undo, clear, classes=["zw-group"]),
         controls.row(apply, automatic, load, classes=["zw-group"]),
         classes=["zw-line-of-its-own"],
     )

@@ -68,7 +68,11 @@ class Screens:
             remark = "No object stands out. Paint on one under Whole picture."
         if not state.has_files:
             remark += " Add files to review many."
-        return _frame(state, panels, "Sheet", sheet, state.sheets, remark)
+        if state.sheets > 1:
+            remark = f"Sheet {sheet} of {state.sheets}. {remark}"
+        turns = {"previous": "Previous sheet"} if sheet > 1 else {}
+        turns |= {"next": "Next sheet"} if sheet < state.sheets else {}
+        return _frame(state, panels, remark, turns)
 
     def _picture(self, state: State) -> Iterator[Frame]:
         review, specimens = state.review, state.review.specimens
@@ -82,11 +86,16 @@ class Screens:
             if _is_upload(state, indices[0]):
                 panel = replace(panel, actions={f"remove {json.dumps(page)}": "Remove this file"})
             place = state.pages.index(page) + 1
-            return _frame(state, {"whole": panel}, "Picture", place, len(state.pages), "")
+            # They go round, so that neither button ever takes the other's place.
+            turns = {"previous": "Previous picture", "next": "Next picture"}
+            if len(state.pages) == 1:
+                return _frame(state, {"whole": panel}, "", {})
+            return _frame(state, {"whole": panel}, f"Picture {place} of {len(state.pages)}.", turns)
 
         def painted(marks: list[Mark], caption: str) -> Frame:
             tools = state.strokes, state.tool, state.brush
-            return frame(review_panels.whole(title, page, cutout, marks, *tools, caption))
+            panel = review_panels.whole(title, page, cutout, marks, *tools, caption)
+            return frame(replace(panel, zoom=state.zoom))
 
         try:
             cutout = specimens.whole(indices[0])
@@ -108,8 +117,10 @@ class Screens:
             )
         else:
             marks = self._marks.get(
-                (review, page, is_painting),
-                lambda: review_panels.object_marks(review, objects, cutout, not is_painting),
+                (review, page, is_painting, state.zoom),
+                lambda: review_panels.object_marks(
+                    review, objects, cutout, state.zoom, not is_painting
+                ),
             )
             if is_painting and state.strokes and state.taught is None:
                 caption = state.untaught
@@ -117,6 +128,8 @@ class Screens:
                 caption = f"{first['error'] or 'No objects'}. Choose Paint object to show one."
             elif objects and (problem := review.outline_problem(objects)):
                 caption = problem
+            elif review_panels.is_crowded(len(objects), state.zoom):
+                caption += " Zoom in to see all numbers."
         self._last = page, state.strokes, marks
         yield painted(marks, caption)
 
@@ -140,18 +153,13 @@ class Screens:
             state.untaught = "Now paint a stroke on an object."
 
 
-def _frame(
-    state: State, panels: dict[str, Panel], noun: str, place: int, places: int, advice: str
-) -> Frame:
+def _frame(state: State, panels: dict[str, Panel], advice: str, turns: dict[str, str]) -> Frame:
     from zwidgets.widgets.review_steps import count
 
     review = state.review
     counts = count(review.result, review.corrected, len(review.dropped))
     readings = {label: Reading(number, "{:,}") for label, number in counts.items()}
-    turns = {"previous": f"Previous {noun.lower()}"} if place > 1 else {}
-    turns |= {"next": f"Next {noun.lower()}"} if place < places else {}
     sentences = [
-        f"{noun} {place} of {places}." * (places > 1),
         "Measured with a recipe." * (state.recipe is not None),
         f"Corrections and drops kept aside until their objects are found again: {state.shelved}."
         * bool(state.shelved),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zwidgets.batch.overlays import MOST_NUMBERS, Tracing, stored_degrees
+from zwidgets.batch.overlays import Tracing, stored_degrees
 from zwidgets.checks import Floats
 from zwidgets.plot.style import GREEN, ORANGE, SKY
 from zwidgets.widgets.panels import ChartPanel, Diameter, ImagePanel, Mark, Outline, Paint, Series
@@ -21,12 +21,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BINS = 24
-PAINTS = {"object": "#00e07a", "background": "#ff5a36"}
+PAINTS = {"object": "#ffe600", "background": "#ff5a36"}
 _DROPPED, _PREVIEW = "#ffffff", "#3df0ff"
 _BLANK, _BLANK_PAGE = np.full((1, 1), np.nan), np.full((1, 3), np.nan)
 _TITLE_LETTERS = 22  # as many as fit over a tile
 _NUMBERS_PER_SIDE = 55  # how many numbers' heights make the longer side of a whole picture
-_POINTS_PER_SIDE = 600  # outlines are thinned to this spacing before they are sent
+_NUMBERS_IN_VIEW = 80  # more would hide the small objects that they belong to
+_POINTS_PER_SIDE = 1200  # outlines are thinned to this spacing before they are sent
 
 
 def tile(review: Review, index: int, has_files: bool, is_upload: bool) -> ImagePanel:
@@ -58,7 +59,8 @@ def tile(review: Review, index: int, has_files: bool, is_upload: bool) -> ImageP
     (tracing,) = review.tracings([index])
     outline = Outline(_lines(tracing, cutout), tracing.color)
     marks: list[Mark] = [outline]
-    state = row["doubt_reason"]
+    unfound = "" if tracing.outlines else "outline not found again"
+    state = ", ".join(filter(None, [row["doubt_reason"], unfound]))
     if is_dropped:
         marks, state = [_as_dropped(outline)], "dropped"
     elif index in review.edits:
@@ -83,9 +85,12 @@ def page_title(row: Any) -> str:
     return Path(row["file"]).name + f", page {row['page']}" * has_pages
 
 
-def object_marks(review: Review, indices: Sequence[int], cutout: Cutout, live: bool) -> list[Mark]:
+def object_marks(
+    review: Review, indices: Sequence[int], cutout: Cutout, zoom: float, live: bool
+) -> list[Mark]:
     """Outlines, numbers and axes. A click on a `live` one drops its object, or brings it back."""
-    height = max(cutout.values.shape) / cutout.scale[0] / _NUMBERS_PER_SIDE
+    height = max(cutout.values.shape) / cutout.scale[0] / _NUMBERS_PER_SIDE / zoom
+    crowded = is_crowded(len(indices), zoom)
     reasons, marks = review.table["doubt_reason"], []
     # Small objects go on top, where they can be clicked.
     pairs = zip(indices, review.tracings(indices), strict=True)
@@ -98,13 +103,17 @@ def object_marks(review: Review, indices: Sequence[int], cutout: Cutout, live: b
             _lines(tracing, cutout),
             tracing.color,
             axis=() if tracing.axis is None else cutout.points(tracing.axis).round(2).tolist(),
-            label=str(tracing.label) if len(indices) <= MOST_NUMBERS else "",
+            label="" if crowded and tracing.radius < height else str(tracing.label),
             place=(x, y),
             hint=f"Object {tracing.label}" + f": {state}" * bool(state),
             action=f"{action} {json.dumps(review.specimens.anchors[index])}" * live,
         )
         marks.append(_as_dropped(outline) if is_dropped else outline)
     return list(marks)
+
+
+def is_crowded(count: int, zoom: float) -> bool:
+    return count > _NUMBERS_IN_VIEW * zoom**2
 
 
 def preview_marks(tracings: Sequence[Tracing], cutout: Cutout) -> list[Mark]:

@@ -60,6 +60,10 @@ class Uploads:
         with self._adding:
             return self._place(picture.name, picture.page, original, ())[1]
 
+    def release(self, name: str) -> None:
+        """Let the same file have this name again, and with it its corrections and strokes."""
+        self._taken.discard(name)
+
     def named(self, table: "pd.DataFrame") -> "pd.DataFrame":
         """The table with the owner's names in place of the paths."""
         paths = table["file"].tolist()

@@ -20,7 +20,8 @@ class PanelView {
     Object.assign(this.root.dataset, { panel: name, kind });
     const body = html("div", "zw-body", this.root);
     this.title = html("figcaption", "zw-title", body);
-    this.stage = html("div", "zw-stage", body);
+    this.window = html("div", "zw-window", body);
+    this.stage = html("div", "zw-stage", this.window);
     const footer = html("div", "zw-footer", body);
     this.plot = new (kind === "image" ? ImagePlot : ChartPlot)(this.stage, footer);
     const overlay = svg("svg", { class: "zw-marks", "aria-hidden": true }, this.stage);
@@ -74,10 +75,23 @@ class PanelView {
     this.root.dataset.palette = settings.palette ?? "";
     this.root.dataset.wide = settings.span > 4 && (this.kind === "chart" || settings.aspect > 1.5);
     this.root.style.setProperty("--span", settings.span);
-    this.stage.style.setProperty("--aspect", settings.aspect ?? 1);
+    this.root.style.setProperty("--aspect", settings.aspect ?? 1);
+    this.zoomTo(settings.zoom ?? 1);
     setText(this.title, settings.title);
     setText(this.caption, settings.caption);
     showActions(this.actions, settings.actions, this.post);
+  }
+
+  // What is in the middle of the window stays there.
+  zoomTo(zoom) {
+    const growth = zoom / (this.zoom ?? 1);
+    this.zoom = zoom;
+    if (growth === 1) return;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.window;
+    this.root.style.setProperty("--zoom", zoom);
+    this.root.dataset.zoomed = zoom > 1;
+    const kept = (start, size) => (start + size / 2) * growth - size / 2;
+    this.window.scrollTo(kept(scrollLeft, clientWidth), kept(scrollTop, clientHeight));
   }
 
   draw() {
