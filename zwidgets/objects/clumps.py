@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from zwidgets.checks import Booleans
+from zwidgets.objects.outlines import Outlines
 from zwidgets.kernels.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
@@ -23,13 +23,14 @@ CUT, CLUMP = "cut from a clump", "likely a clump"
 _LEAST_CLUMP = 40  # pixels
 _SINGLE = 0.985  # how elliptical a single object is at least
 _THIN = 5  # pixels of depth, below which the grid itself makes slight necks
+_CREVICE = 0.4  # of an object's usual contrast: fainter parts are the gaps between its pieces
 _LEAST_PEERS = 3
 # A neck's width, over that of the smaller piece:
 _SLIGHT_NECK, _CLEAR_NECK = 0.97, 0.8
 
 
-def separated(regions: Regions, shows_ground: Booleans, factor: int) -> Regions:
-    """With clumps cut up or marked. `shows_ground` is in blocks of `factor` pixels."""
+def separated(regions: Regions, outlines: Outlines, factor: int) -> Regions:
+    """With clumps cut up or marked. `outlines` is in blocks of `factor` pixels."""
     forms = forms_of(regions)
     is_single = (forms.elliptical >= _SINGLE - 0.5 / forms.area) & (forms.convex > 0.93)
     singles = forms.area[is_single & ~regions.touch_border()]
@@ -37,7 +38,7 @@ def separated(regions: Regions, shows_ground: Booleans, factor: int) -> Regions:
     parts = []
     for index in np.flatnonzero(~is_single & (forms.area >= _LEAST_CLUMP)).tolist():
         one = regions[index : index + 1]
-        pieces, is_clump[index] = _pieces(one, singles, shows_ground, factor)
+        pieces, is_clump[index] = _pieces(one, singles, outlines, factor)
         if pieces is not None:
             is_cut[index] = True
             parts.append(doubted(pieces, CUT, True))
@@ -45,14 +46,16 @@ def separated(regions: Regions, shows_ground: Booleans, factor: int) -> Regions:
 
 
 def _pieces(
-    one: Regions, singles: NDArray[np.float64], shows_ground: Booleans, factor: int
+    one: Regions, singles: NDArray[np.float64], outlines: Outlines, factor: int
 ) -> tuple[Regions | None, bool]:
     """An object's pieces if it is surely a clump; else whether it is likely to be one."""
     area, (top, left, bottom, right) = int(one.areas()[0]), one.boxes[0].tolist()
     run = area // len(one.runs)
     stride = max(1, run // 40, min(run // 8, math.isqrt((bottom - top) * (right - left) >> 16)))
     rows, columns = np.arange(top, bottom, stride), np.arange(left, right, stride)
-    solid = cropped(one, stride) & ~shows_ground[rows[:, None] // factor, columns // factor]
+    solid, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
+    distance = outlines.distance[blocks]
+    solid &= distance > _CREVICE * quantile(distance[solid], 0.5)
     relief = depths(np.pad(solid, 1))
     deepest = float(relief.max())
     # Single objects about as thick as this one, but clearly smaller.
@@ -70,7 +73,8 @@ def _pieces(
     forms = forms_of(label_regions(labels))
     if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
         return None, is_large or _oval_share(forms) > 0.6
-    labels = np.where(labels, labels, ndimage.maximum_filter(labels, 3))
+    nearest = ndimage.distance_transform_edt(labels == 0, return_distances=False, return_indices=True)
+    labels = labels[*nearest] * (solid | ~outlines.shows_ground[blocks])
     inside = cropped(one, 1)
     pieces = label_regions(enlarged(labels, stride, inside.shape) * inside)
     return in_place_of(one, pieces), False

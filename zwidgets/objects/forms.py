@@ -1,6 +1,6 @@
 """Measures of form that tell specimens from frames, labels and clumps."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,13 +47,13 @@ def components(mask: Booleans) -> tuple[NDArray[np.int32], int]:
 
 
 def spanned(mask: Booleans) -> Booleans:
-    """True between the mask's pixels along both rows and columns. It bridges holes and gaps."""
-    rows, columns = np.ogrid[: mask.shape[0], : mask.shape[1]]
-    across = (columns >= mask.argmax(1)[:, None]) & (
-        columns[:, ::-1] >= mask[:, ::-1].argmax(1)[:, None]
-    )
-    down = (rows >= mask.argmax(0)) & (rows[::-1] >= mask[::-1].argmax(0))
-    return across & down & mask.any(1)[:, None] & mask.any(0)
+    """True between the mask's pixels along a row or a column. It bridges holes and gaps."""
+    return _between(mask) | _between(mask.T).T
+
+
+def _between(mask: Booleans) -> Booleans:
+    columns, first, last = np.arange(mask.shape[1]), mask.argmax(1), mask[:, ::-1].argmax(1)
+    return (columns >= first[:, None]) & (columns[::-1] >= last[:, None]) & mask.any(1)[:, None]
 
 
 def widened(mask: Booleans, steps: int = 1) -> Booleans:
@@ -72,5 +72,6 @@ def narrowed(mask: Booleans, steps: int = 1) -> Booleans:
     return ~widened(~mask, steps)
 
 
-def border_of(pixels: NDArray) -> NDArray:
-    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+def border_of(pixels: NDArray[Any]) -> NDArray[Any]:
+    """The outermost pixels, clockwise."""
+    return np.concatenate([pixels[0], pixels[:, -1], pixels[-1, ::-1], pixels[::-1, 0]])

@@ -22,6 +22,8 @@ _MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
 _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
 _SAME_COLOUR, _EXACT = 0.05, 1e-4  # of the picture's range
+_DARKEST = 0.3  # of the ground's light: no shadow leaves less
+_HUE_CHANGE = 0.18  # in a shadow, of the light that is lost or that is left, whichever is less
 _FLAT_SHARE = (
     0.75  # if this much of the margin has one exact colour, the ground is drawn or clipped
 )
@@ -82,6 +84,23 @@ def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> 
     roughness = quantile(rough[is_ground], 0.5)
     ground = np.broadcast_to(ground, means.shape)
     return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell, metric)
+
+
+def dimmed_ground(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
+    """The blocks of the mask whose colour is that of the ground in less light."""
+    places = np.flatnonzero(mask)
+    rows, columns = np.divmod(places, mask.shape[1])
+    cells = rows // contrast.cell * contrast.ground_colours.shape[2] + columns // contrast.cell
+    count = len(overview.colours)
+    light = contrast.ground_colours.reshape(count, -1).take(cells, axis=1) - overview.black
+    colours = overview.colours.reshape(count, -1).take(places, axis=1) - overview.black
+    power = np.maximum(np.einsum("ij,ij->j", light, light), 1e-12)
+    share = np.einsum("ij,ij->j", colours, light) / power
+    hue = np.einsum("ij,ij->j", colours, colours) / power - share * share
+    tolerance = _HUE_CHANGE * np.minimum(share, 1 - share) + 2 * contrast.scatter / np.sqrt(power)
+    shade = np.zeros(mask.shape, bool)
+    shade.ravel()[places] = (share > _DARKEST) & (share < 1) & (hue < tolerance**2)
+    return shade
 
 
 def _cell_means(pixels: Singles, cell: int) -> Singles:

@@ -8,13 +8,14 @@ from zwidgets.checks import Booleans
 from zwidgets.kernels.contrast import Singles
 from zwidgets.kernels.flooding import GROUND, OBJECT, WALL, flood
 from zwidgets.objects.forms import narrowed, widened
-from zwidgets.objects.ground import Contrast
-from zwidgets.objects.overview import quantile, thinned
+from zwidgets.objects.ground import Contrast, dimmed_ground
+from zwidgets.objects.overview import Overview, quantile, thinned
 
 _SURE_GROUND = 0.08  # of the bold level
 _PALEST = 0.2  # of the bold level
 _RINGING = 8  # blocks: how far JPEG compression disturbs the ground beside a bold edge
-_CRISP = 1.5  # a pale object's edge is at most this many times as wide as a bold one's
+# A pale object's edge is at most this many times as wide as a bold one's:
+_CRISP, _CRISP_IF_LIKE_SHADE = 2.5, 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def bold_level(contrast: Contrast) -> float:
     return max((dim[split] + bright[split]) / 2 * values[-1] / 127.5, 5 * contrast.scatter, 1e-5)
 
 
-def outlined(contrast: Contrast) -> Outlines:
+def outlined(overview: Overview, contrast: Contrast) -> Outlines:
     """What differs boldly from the ground, or lies behind a crisp edge."""
     distance, slope, level = contrast.distance, contrast.slope, bold_level(contrast)
     is_bold = distance > level
@@ -75,8 +76,10 @@ def outlined(contrast: Contrast) -> Outlines:
     is_clear = distance > max(5 * contrast.scatter, _PALEST * level)
     is_pale = is_crisp & is_clear & (passes > 2 * slope) & ~widened(is_bold, 2)
     is_pale &= (distance > 2 * _PALEST * level) | ~widened(is_bold, _RINGING)
+    is_soft = is_pale & (passes < distance * (steepness / _CRISP_IF_LIKE_SHADE))
+    is_shade = dimmed_ground(is_soft, overview, contrast)
     # A bold pixel on the outer slope of an edge would flood the shadow beyond it, so none starts.
-    mask = is_bold | grown(core | is_pale, is_ground | ~(is_clear | is_crisp | is_bold), slope)
+    mask = is_bold | grown(core | is_pale & ~is_shade, is_ground | ~(is_clear | is_crisp | is_bold), slope)
     noise, shows_ground = (contrast.scatter, contrast.roughness), ~mask & (distance < level / 2)
     return Outlines(
         mask, shows_ground, np.zeros_like(mask), distance, slope, level, *noise, contrast.metric

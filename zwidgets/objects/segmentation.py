@@ -48,7 +48,7 @@ def find_objects(
     regions = label_regions(refined(whole, overview, channels, outlines.metric))
     if min_area is None:
         regions = regions.chosen(~are_specks(regions, boldness(regions, outlines, factor)))
-    regions = separated(regions, outlines.shows_ground, factor)
+    regions = separated(regions, outlines, factor)
     regions = regions.chosen(regions.areas() >= (min_area or 0))
     return with_doubts(regions, outlines, factor).renumbered()
 
@@ -56,11 +56,11 @@ def find_objects(
 def found_outlines(overview: Overview) -> Outlines:
     """What stands out from the ground and is neither a shadow nor part of the surroundings."""
     contrast = contrast_with_ground(overview)
-    outlines = outlined(contrast)
+    outlines = outlined(overview, contrast)
     mask = outlines.mask
     if (sheet := sheet_in(mask)) is not None:
         on_sheet = contrast_with_ground(overview, sheet)
-        things = outlined(on_sheet)
+        things = outlined(overview, on_sheet)
         if lie_on_sheet(things.mask & sheet, sheet, contrast, on_sheet):
             outlines, contrast, mask = things, on_sheet, things.mask & sheet
     mask = without_shadows(

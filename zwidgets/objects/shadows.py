@@ -13,13 +13,11 @@ from zwidgets.objects.forms import (
     spanned,
     widened,
 )
-from zwidgets.objects.ground import Contrast
+from zwidgets.objects.ground import Contrast, dimmed_ground
 from zwidgets.objects.overview import Overview
 
 _SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
-_DARKEST = 0.3  # of the ground's light
-_HUE_CHANGE = 0.15  # of the loss of light
-_LIKENESS = 0.6  # intersection over union with the shadow that the rest would cast
+_LIKENESS = 0.65  # intersection over union with the shadow that the rest would cast
 _DETAIL = 96  # blocks a side that are enough to compare the two
 
 
@@ -46,7 +44,7 @@ def without_shadows(
 ) -> Booleans:
     """Without the parts that look like dimmed ground and lie where a shadow would: under a shifted
     copy of the rest of their object, or between its branches. A grey wing does neither."""
-    shade = _dimmed_ground(mask, overview, contrast)
+    shade = dimmed_ground(mask, overview, contrast)
     broad = widened(narrowed(shade))  # every dark object's edge passes through these colours
     if not broad.any():
         return mask
@@ -59,28 +57,13 @@ def without_shadows(
         body = part & ~shade[box]
         if not narrowed(body).any():
             continue
-        if shares[label] < 0.6 and _is_cast(part & broad[box], body):
+        whole = form_of_largest(part)
+        completes_body = whole.convex > 0.98 and whole.elliptical > form_of_largest(body).elliptical + 0.015
+        if shares[label] < 0.6 and not completes_body and _is_cast(part & broad[box], body):
             mask[box] &= ~(part & shade[box] & widened(broad[box], 3))
-        elif form_of_largest(part).convex < BRANCHED:
+        elif whole.convex < BRANCHED:
             mask[box] &= ~(part & shade[box] & spanned(body) & (contrast.distance[box] < level))
     return mask
-
-
-def _dimmed_ground(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
-    places = np.flatnonzero(mask)
-    rows, columns = np.divmod(places, mask.shape[1])
-    cells = rows // contrast.cell * contrast.ground_colours.shape[2] + columns // contrast.cell
-    count = len(overview.colours)
-    light = contrast.ground_colours.reshape(count, -1).take(cells, axis=1) - overview.black
-    colours = overview.colours.reshape(count, -1).take(places, axis=1) - overview.black
-    power = np.maximum(np.einsum("ij,ij->j", light, light), 1e-12)
-    share = np.einsum("ij,ij->j", colours, light) / power
-    hue = np.einsum("ij,ij->j", colours, colours) / power - share * share
-    shade = np.zeros(mask.shape, bool)
-    shade.ravel()[places] = (
-        (share > _DARKEST) & (share < 1) & (hue < (_HUE_CHANGE * (1 - share)) ** 2)
-    )
-    return shade
 
 
 def _is_cast(shade: Booleans, body: Booleans) -> bool:
@@ -92,4 +75,4 @@ def _is_cast(shade: Booleans, body: Booleans) -> bool:
     on_shade, on_body = np.fft.irfft2(spectra * spectra[1].conj(), size)
     added = np.count_nonzero(body) - on_body
     likeness = on_shade / np.maximum(added + np.count_nonzero(shade) - on_shade, 1)
-    return bool(likeness[on_body > added / 2].max(initial=0) > _LIKENESS)
+    return bool(likeness[on_body > 0.8 * added].max(initial=0) > _LIKENESS)
