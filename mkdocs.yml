@@ -23,7 +23,10 @@ nav:
       - fitting.md
       - symmetry.md
       - photographs.md
+      - objects.md
       - batches.md
+      - columns.md
+      - tables.md
       - switching.md
       - teaching.md
   - Reference:

@@ -19,7 +19,6 @@ from scenes import (
     slab,
 )
 
-import zwidgets as zw
 from zwidgets.batch import segment_objects
 
 LEAF, OTHER = blade(130, 200, 120, 45, 20), blade(235, 270, 80, 28, -10)

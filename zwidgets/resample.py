@@ -10,6 +10,12 @@ from zwidgets.kernels.binning import block_means
 from zwidgets.kernels.jit import as_input
 
 LARGEST = 1e290
+# Types that are read without conversion, and what their rows are summed in.
+_SUM_TYPES = {
+    np.dtype(np.uint8): np.uint32,
+    np.dtype(np.float32): np.float64,
+    np.dtype(float): np.float64,
+}
 _STRIP_PIXELS = 2**17  # converted to float64 at a time, so that a strip stays in the cache
 
 
@@ -37,7 +43,8 @@ def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floa
     # Either layout is read as it lies in memory: channels side by side, or one after another.
     is_interleaved = channels.strides[0] < channels.strides[2]
     parts = [slice(None)] if is_interleaved else [slice(i, i + 1) for i in range(count)]
-    dtype = np.uint8 if channels.dtype == np.uint8 and usable is None else np.float64
+    dtype = channels.dtype if channels.dtype in _SUM_TYPES and usable is None else np.dtype(float)
+    sums = np.empty(columns * count // len(parts), _SUM_TYPES[dtype])
     blocks = max(1, _STRIP_PIXELS // (columns * factor))
     for first in range(0, out.shape[1], blocks):
         strip = slice(first * factor, (first + blocks) * factor)
@@ -45,7 +52,9 @@ def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floa
             pixels = channels[part, strip].transpose(1, 2, 0)
             if usable is not None:
                 pixels = np.where(usable[strip, :, None], pixels, np.nan)
-            block_means(as_input(pixels, dtype).reshape(len(pixels), -1), factor, out[part], first)
+            block_means(
+                as_input(pixels, dtype).reshape(len(pixels), -1), factor, out[part], first, sums
+            )
     return out
 
 

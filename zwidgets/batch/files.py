@@ -22,7 +22,7 @@ from zwidgets.batch.overlay_files import check_overlays, overlay_path, shows
 from zwidgets.batch.paths import PathLike, identity, is_file, printable
 from zwidgets.batch.running import Results, run_here, run_on
 from zwidgets.batch.saved_rows import SavedRows
-from zwidgets.batch.segmentation import Segment, check_min_area, check_segment
+from zwidgets.batch.segmenting import Segment, check_min_area, check_segment
 from zwidgets.batch.settings import Settings
 from zwidgets.batch.table_file import check_output, check_replaceable, locked
 from zwidgets.batch.table_writer import TableWriter

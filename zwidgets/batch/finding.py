@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from zwidgets.batch.channel_choice import Plane
-from zwidgets.batch.segmentation import Recipe, Segment, keep, regions_in
+from zwidgets.batch.segmenting import Recipe, Segment, keep, regions_in
 from zwidgets.io import ImageFile
 from zwidgets.objects.regions import Regions, check_labels, find_regions
 

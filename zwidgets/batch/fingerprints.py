@@ -11,7 +11,7 @@ import numpy as np
 
 from zwidgets.batch.inputs import Input
 from zwidgets.batch.paths import is_file
-from zwidgets.batch.segmentation import Recipe
+from zwidgets.batch.segmenting import Recipe
 
 _DEPTH = 6  # how far a function's helpers and settings are followed
 

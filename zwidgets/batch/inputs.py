@@ -81,10 +81,10 @@ def _expand(path: Path) -> list[Path]:
     # Unlike Path.glob, this takes absolute patterns and leaves hidden files out.
     files = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
     pictures = (f for f in files if f.suffix.lower() in READ_SUFFIXES and not f.is_dir())
-    return sorted((f for f in pictures if not is_overlay(f)), key=_counting_order)
+    return sorted((f for f in pictures if not is_overlay(f)), key=counting_order)
 
 
-def _counting_order(path: Path) -> list[str | int]:
+def counting_order(path: Path) -> list[str | int]:
     parts = re.split(r"(\d+)", str(path))
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 

@@ -155,7 +155,8 @@ class _View:
             if plane == self.plane:
                 columns = {name: block[name] for name in ("mean_intensity", "intensity")}
             else:
-                columns = intensity_columns(regions, self._grey(plane, regions), settings, scale)
+                picture = self._grey(plane, regions)
+                columns = intensity_columns(regions, picture, settings, scale, marks)
             block |= {column_prefix(plane) + name: values for name, values in columns.items()}
         return block | {"measured_degrees": block["axis_degrees"].copy()}
 

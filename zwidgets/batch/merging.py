@@ -9,7 +9,7 @@ from zwidgets.batch.columns import Block, has_failed
 from zwidgets.batch.fingerprints import Fingerprint
 from zwidgets.batch.resuming import is_unverified, recognised
 from zwidgets.batch.saved_rows import Key, SavedRows, key_of, view_columns
-from zwidgets.batch.segmentation import Segment
+from zwidgets.batch.segmenting import Segment
 from zwidgets.batch.specimens import read_specimen
 
 

@@ -14,7 +14,7 @@ from zwidgets.batch.fingerprints import Fingerprint, segment_digest
 from zwidgets.batch.option_text import parse_options
 from zwidgets.batch.pairing import spots_of_regions, successors
 from zwidgets.batch.paths import PathLike, is_file, locate
-from zwidgets.batch.segmentation import Segment, check_segment
+from zwidgets.batch.segmenting import Segment, check_segment
 from zwidgets.checks import Floats
 from zwidgets.io import ImageFile, open_image
 from zwidgets.objects.regions import Regions

@@ -10,14 +10,17 @@ from zwidgets.kernels.jit import kernel
 
 
 @kernel
-def block_means(picture: NDArray[Any], factor: int, out: Floats, first: int) -> None:
+def block_means(
+    picture: NDArray[Any], factor: int, out: Floats, first: int, sums: NDArray[Any]
+) -> None:
     """Write each block's mean to out[:, first:], leaving NaN out. The last blocks may be short.
 
     `picture` is (rows, columns * channels), with the channels of a pixel side by side, and `out`
-    is (channels, rows of blocks, columns of blocks).
+    is (channels, rows of blocks, columns of blocks). `sums` is room for a row, in a type that
+    holds the sum of `factor` samples.
     """
     (rows, width), channels = picture.shape, len(out)
-    sums, gaps = np.empty(width), np.zeros(width)
+    gaps, nothing = np.zeros(width), picture.dtype.type(0)
     for top in range(0, rows, factor):
         height, missing = min(factor, rows - top), 0
         for place in range(width):
@@ -26,7 +29,7 @@ def block_means(picture: NDArray[Any], factor: int, out: Floats, first: int) -> 
             line = picture[row]
             for place in range(width):
                 known = line[place] == line[place]
-                sums[place] += line[place] if known else 0.0
+                sums[place] += line[place] if known else nothing
                 missing += 0 if known else 1
         if missing:
             for row in range(top, top + height):

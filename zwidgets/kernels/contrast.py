@@ -13,6 +13,10 @@ from zwidgets.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
 
+_DARKEST = np.float32(0.3)  # of the ground's light: no shadow leaves less
+# In a shadow, as a share of the light that is lost or that is left, whichever is less.
+_HUE_CHANGE = np.float32(0.18)
+
 
 @kernel
 def slopes(pixels: Singles) -> Singles:
@@ -64,6 +68,38 @@ def distances(pixels: Singles, ground: Singles, cell: int) -> Singles:
                 squares[column] += gap * gap
         for column in range(columns):
             squares[column] = math.sqrt(squares[column])
+    return out
+
+
+@kernel
+def like_shade(pixels: Singles, black: float, light: Singles, cell: int, noise: float) -> Booleans:
+    """True where a pixel, less `black`, is a fraction of the `light` in its square of `cell`."""
+    channels, rows, columns = pixels.shape
+    out, wide = np.empty((rows, columns), np.bool_), np.empty((channels, columns), np.float32)
+    lines = np.empty((3, columns), np.float32)
+    scale, along, square = lines[0], lines[1], lines[2]
+    zero, one, offset, slack = np.float32(0), np.float32(1), np.float32(black), np.float32(noise)
+    for row in range(rows):
+        for column in range(0 if row % cell else columns):
+            power = np.float32(1e-12)
+            for channel in range(channels):
+                wide[channel, column] = light[channel, row // cell, column // cell]
+                power += wide[channel, column] * wide[channel, column]
+            scale[column] = one / power
+        for column in range(columns):
+            along[column] = square[column] = zero
+        for channel in range(channels):
+            line, ground = pixels[channel, row], wide[channel]
+            for column in range(columns):
+                value = line[column] - offset
+                along[column] += value * ground[column] * scale[column]
+                square[column] += value * value * scale[column]
+        flags = out[row]
+        for column in range(columns):
+            share = along[column]
+            most = _HUE_CHANGE * min(share, one - share) + slack * math.sqrt(scale[column])
+            is_hue = square[column] - share * share < most * most
+            flags[column] = (share > _DARKEST) & (share < one) & is_hue
     return out
 
 

@@ -8,48 +8,57 @@ from numpy.typing import NDArray
 from zwidgets.checks import Booleans, Integers
 from zwidgets.kernels.contrast import Singles
 from zwidgets.kernels.jit import inlined, kernel
+from zwidgets.kernels.run_sets import root
 
 UNMARKED, GROUND, OBJECT, WALL = 0, 1, 2, 3
 _LEVELS = 512
 
 
 @kernel
-def flood(marks: NDArray[np.uint8], height: Singles, highest: float) -> Singles:
-    """Spread GROUND and OBJECT over the UNMARKED pixels in place, lowest `height` first.
+def flood(marks: NDArray[np.uint8], unmarked: Integers, height: Singles) -> Singles:
+    """Spread GROUND and OBJECT in place over the flat places `unmarked`, lowest `height` first.
 
-    Returns the greatest height on the way to each pixel that was marked here, and 0 elsewhere.
+    Returns the greatest height on the way to each of those places, or 0 where none leads.
     """
-    rows, columns = marks.shape
-    flat, heights = marks.reshape(-1), height.reshape(-1)
-    passes = np.zeros(len(flat), np.float32)
+    columns, flat, heights = marks.shape[1], marks.reshape(-1), height.reshape(-1)
+    passes, highest = np.empty(len(flat), np.float32), 1e-30
+    for place in unmarked:
+        passes[place], highest = 0.0, max(highest, heights[place])
     # One first-in, first-out list per level, linked through `after`.
-    after = np.empty(len(flat), np.int32)
+    after, is_queued = np.empty(len(flat), np.int32), np.zeros(len(flat), np.bool_)
     heads, tails = np.full(_LEVELS, -1), np.full(_LEVELS, -1)
-    for row in range(rows):
-        above, here, below = marks[max(row - 1, 0)], marks[row], marks[min(row + 1, rows - 1)]
-        for column in range(columns):
-            if here[column] == GROUND or here[column] == OBJECT:
-                left, right = here[max(column - 1, 0)], here[min(column + 1, columns - 1)]
-                if min(above[column], below[column], left, right) == UNMARKED:
-                    place = row * columns + column
-                    _push(place, heights[place] / highest, after, heads, tails)
+    for place in unmarked:
+        for other in _neighbours(place, columns, len(flat)):
+            if UNMARKED < flat[other] < WALL and not is_queued[other]:
+                is_queued[other], passes[other] = True, 0.0
+                _push(other, heights[other] / highest, after, heads, tails)
     level = 0
     while level < _LEVELS:
         place = heads[level]
         if place < 0:
             level += 1
             continue
-        heads[level], column = after[place], place % columns
-        for other in (
-            place - columns,
-            place + columns,
-            place - 1 if column else -1,
-            place + 1 if column + 1 < columns else -1,
-        ):
-            if 0 <= other < len(flat) and flat[other] == UNMARKED:
+        heads[level] = after[place]
+        for other in _neighbours(place, columns, len(flat)):
+            if flat[other] == UNMARKED:
                 flat[other], passes[other] = flat[place], max(passes[place], heights[other])
                 level = min(level, _push(other, heights[other] / highest, after, heads, tails))
-    return passes.reshape(rows, columns)
+    out = np.empty(len(unmarked), np.float32)
+    for index in range(len(out)):
+        out[index] = passes[unmarked[index]]
+    return out
+
+
+@inlined
+def _neighbours(place: int, columns: int, size: int) -> tuple[int, int, int, int]:
+    """Above, below, left and right. Past the border, the place itself stands in."""
+    column = place % columns
+    return (
+        place - columns if place >= columns else place,
+        place + columns if place + columns < size else place,
+        place - 1 if column else place,
+        place + 1 if column + 1 < columns else place,
+    )
 
 
 @inlined
@@ -100,7 +109,7 @@ def hills(relief: Singles, falling: Integers, neck: float, lowest: float) -> NDA
     """
     columns, heights = relief.shape[1], relief.reshape(-1)
     labels = np.zeros(len(heights), np.int32)
-    parents, peaks, count = np.zeros(len(falling) + 1, np.int32), np.empty(len(falling) + 1), 0
+    parents, peaks, count = np.zeros(len(falling) + 1, np.intp), np.empty(len(falling) + 1), 0
     for place in falling:
         own, steepest = 0, 0.0
         for down in range(-1, 2):
@@ -115,7 +124,7 @@ def hills(relief: Singles, falling: Integers, neck: float, lowest: float) -> NDA
         labels[place] = own
         for down in range(-1, 2):
             for across in range(-1, 2):
-                a, b = _root(parents, own), _root(parents, labels[place + down * columns + across])
+                a, b = root(parents, own), root(parents, labels[place + down * columns + across])
                 higher, lower = min(a, b), max(a, b)
                 if higher and (peaks[lower] < lowest or heights[place] > neck * peaks[lower] - 0.3):
                     parents[lower] = higher
@@ -126,11 +135,3 @@ def hills(relief: Singles, falling: Integers, neck: float, lowest: float) -> NDA
     for place in falling:
         labels[place] = numbers[labels[place]]
     return labels.reshape(relief.shape)
-
-
-@inlined
-def _root(parents: NDArray[np.int32], label: int) -> int:
-    while parents[label] != label:
-        parents[label] = parents[parents[label]]
-        label = parents[label]
-    return label

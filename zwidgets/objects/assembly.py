@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.hulls import paint_runs
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.run_sets import paint_runs
 from zwidgets.objects.regions import Regions
 
 
@@ -20,7 +20,7 @@ def cropped(one: Regions, stride: int) -> Booleans:
     """Every `stride`-th pixel of a single object's box."""
     top, left, bottom, right = one.boxes[0].tolist()
     mask = np.zeros((-((top - bottom) // stride), -((left - right) // stride)), bool)
-    paint_runs(one.runs, top, left, stride, mask)
+    paint_runs(one.runs, as_input(np.ones(len(one.runs)), np.intp), top, left, stride, mask)
     return mask
 
 
@@ -29,7 +29,7 @@ def in_place_of(one: Regions, pieces: Regions) -> Regions:
     top, left = one.boxes[0, :2]
     doubts = {reason: flags.repeat(len(pieces)) for reason, flags in one.doubts.items()}
     runs, boxes = pieces.runs + np.array([top, left, left]), pieces.boxes + np.tile([top, left], 2)
-    return Regions(one.shape, pieces.labels, runs, pieces.starts, boxes, doubts)
+    return replace(pieces, shape=one.shape, runs=runs, boxes=boxes, doubts=doubts)
 
 
 def joined(parts: list[Regions]) -> Regions:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from zwidgets.objects.outlines import Outlines
 from zwidgets.kernels.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
+from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.resample import enlarged
@@ -42,7 +42,8 @@ def separated(regions: Regions, outlines: Outlines, factor: int) -> Regions:
         if pieces is not None:
             is_cut[index] = True
             parts.append(doubted(pieces, CUT, True))
-    return joined([doubted(regions, CLUMP, is_clump).chosen(~is_cut), *parts])
+    whole = doubted(regions, CLUMP, is_clump).chosen(~is_cut)
+    return joined([whole, *parts]) if parts else whole
 
 
 def _pieces(
@@ -73,8 +74,11 @@ def _pieces(
     forms = forms_of(label_regions(labels))
     if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
         return None, is_large or _oval_share(forms) > 0.6
-    nearest = ndimage.distance_transform_edt(labels == 0, return_distances=False, return_indices=True)
-    labels = labels[*nearest] * (solid | ~outlines.shows_ground[blocks])
+    # Faint spots within a piece belong to it. Those between pieces belong to none.
+    nearest = ndimage.distance_transform_edt(~solid, return_distances=False, return_indices=True)
+    labels = labels[*nearest]
+    is_between = ndimage.maximum_filter(labels, 5) != ndimage.minimum_filter(labels, 5)
+    labels[is_between & ~solid] = 0
     inside = cropped(one, 1)
     pieces = label_regions(enlarged(labels, stride, inside.shape) * inside)
     return in_place_of(one, pieces), False

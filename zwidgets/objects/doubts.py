@@ -9,24 +9,26 @@ from zwidgets.objects.assembly import doubted
 from zwidgets.objects.forms import BRANCHED, forms_of
 from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.overview import quantile
+from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 from zwidgets.objects.regions import Regions
 
 WEAK, FAINT, HOLES = "weak edge", "faint", "holes were filled"
+BUSY = "noisy or cluttered background"
 LABEL, DEBRIS = "likely a frame or label", "likely debris"
 
 _LEAST_PIXELS = 6
 _SPECK = 0.4  # pixels of area, per pixel of the largest object's side
 _MINOR = 0.01  # of the largest object's area
+_BUSY = 0.12  # the ground's scatter, over the bold level
 _HAIR = 4  # as slender as this are hairs, scratches and writing
-_PROBES = np.array([0.125, 0.375, 0.625, 0.875])  # of the way along a run
 
 
 def boldness(regions: Regions, outlines: Outlines, factor: int) -> Floats:
     """Each object's mean distance from the ground, where 1 is the least that is bold."""
-    return _means(regions, outlines.distance, factor) / max(outlines.level, 1e-30)
+    return means_inside(regions, outlines.distance, factor) / max(outlines.level, 1e-30)
 
 
-def are_specks(regions: Regions, bold: Floats) -> Booleans:
+def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
     """Dust is tiny beside the largest object, and often pale or hair-like. Many bold things of one
     size are seeds, however small."""
     areas, largest = regions.areas(), _largest(regions)
@@ -46,8 +48,10 @@ def are_specks(regions: Regions, bold: Floats) -> Booleans:
 
 def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     bold, forms = boldness(regions, outlines, factor), forms_of(regions)
-    hollow = _means(regions, outlines.shows_ground, factor)
+    hollow = means_inside(regions, outlines.shows_ground, factor)
     least_slope = np.maximum(2 * outlines.roughness, 0.03 * bold * outlines.level)
+    slope, counts = at_ends(regions, outlines.slope, factor), np.diff(regions.starts)
+    is_weak = (slope > 0) & (slope < least_slope.repeat(counts))
     largest = _largest(regions)
     # Rectangles and writing are out of place, unless nearly everything in the picture is so.
     is_label = (forms.rectangular > 0.92) & (forms.area > 200)
@@ -55,8 +59,9 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     is_label &= forms.area[is_label].sum() < 0.8 * forms.area.sum()
     is_label |= hollow > 0.5
     is_minor = ~is_label & (forms.area < _MINOR * largest)
-    flags = {
-        WEAK: _weak_shares(regions, outlines, factor, least_slope) > 0.2,
+    flags: dict[str, Booleans | bool] = {
+        WEAK: sums_by_object(regions, is_weak) > 0.2 * 2 * counts,
+        BUSY: outlines.scatter > _BUSY * outlines.level,
         FAINT: bold < 0.5,
         HOLES: ~is_label & (hollow > 0.02),
         LABEL: is_label,
@@ -72,21 +77,3 @@ def _largest(regions: Regions) -> int:
     areas = regions.areas()
     on_border = (regions.boxes[:, :2] == 0) | (regions.boxes[:, 2:] == regions.shape)
     return int(areas[~on_border.all(axis=1)].max(initial=0) or areas.max(initial=0))
-
-
-def _means(regions: Regions, blocks: np.ndarray, factor: int) -> Floats:
-    """The mean of a map of blocks over each object, from a few places on each of its runs."""
-    row, first, stop = regions.runs.T
-    columns = (first + _PROBES[:, None] * (stop - first)).astype(np.intp)
-    sums = blocks[row // factor, columns // factor].mean(axis=0) * (stop - first)
-    return np.add.reduceat(sums, regions.starts[:-1]) / regions.areas()
-
-
-def _weak_shares(regions: Regions, outlines: Outlines, factor: int, least: Floats) -> Floats:
-    """The share of the ends of each object's runs where the slope is under its `least`."""
-    row, first, stop = regions.runs.T
-    ends = np.array([first, stop - 1])
-    slope = outlines.slope[row // factor, ends // factor]
-    counts = np.diff(regions.starts)
-    is_weak = (slope < least.repeat(counts)) & (ends > 0) & (ends < regions.shape[1] - 1)
-    return np.add.reduceat(is_weak.mean(axis=0), regions.starts[:-1]) / counts

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import ndimage
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.contrast import Singles, distances, slopes
+from zwidgets.kernels.contrast import Singles, distances, like_shade, slopes
 from zwidgets.objects.overview import Overview, quantile
 from zwidgets.resample import binned
 
@@ -22,11 +22,7 @@ _MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
 _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
 _SAME_COLOUR, _EXACT = 0.05, 1e-4  # of the picture's range
-_DARKEST = 0.3  # of the ground's light: no shadow leaves less
-_HUE_CHANGE = 0.18  # in a shadow, of the light that is lost or that is left, whichever is less
-_FLAT_SHARE = (
-    0.75  # if this much of the margin has one exact colour, the ground is drawn or clipped
-)
+_FLAT_SHARE = 0.75  # of the margin: this much of one exact colour is a drawn or clipped ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +52,11 @@ class Contrast:
     cell: int
     metric: Singles
 
+    def dimmed(self, overview: Overview) -> Booleans:
+        """True where the colour is that of the ground in less light."""
+        light = np.ascontiguousarray(self.ground_colours - np.float32(overview.black))
+        return like_shade(overview.colours, overview.black, light, self.cell, 2 * self.scatter)
+
 
 def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> Contrast:
     """`within` marks where to look for the ground. Default: near the border."""
@@ -73,10 +74,10 @@ def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> 
     if is_ground[near].mean() < _FLAT_SHARE:
         gentle = math.hypot(*metric.sum(axis=1)) / (_SHADE_WIDTH * math.sqrt(math.prod(shape)))
         cell_colours = _in_metric(metric, means)
-        is_plain = _plain_cells(rough, slopes(cell_colours) / cell, near, gentle)
-        is_ground = _ground_cells(*ndimage.label(is_plain), cell_colours, near)
+        is_plain = _plain_cells(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
+        is_ground = _ground_cells(is_plain, cell_colours, near)
         is_ground, ground = (
-            (is_ground, spread(means, is_ground)) if is_ground.any() else (near, usual)
+            (is_ground, _spread(means, is_ground)) if is_ground.any() else (near, usual)
         )
 
     distance = distances(colours, _in_metric(metric, ground), cell)
@@ -84,23 +85,6 @@ def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> 
     roughness = quantile(rough[is_ground], 0.5)
     ground = np.broadcast_to(ground, means.shape)
     return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell, metric)
-
-
-def dimmed_ground(mask: Booleans, overview: Overview, contrast: Contrast) -> Booleans:
-    """The blocks of the mask whose colour is that of the ground in less light."""
-    places = np.flatnonzero(mask)
-    rows, columns = np.divmod(places, mask.shape[1])
-    cells = rows // contrast.cell * contrast.ground_colours.shape[2] + columns // contrast.cell
-    count = len(overview.colours)
-    light = contrast.ground_colours.reshape(count, -1).take(cells, axis=1) - overview.black
-    colours = overview.colours.reshape(count, -1).take(places, axis=1) - overview.black
-    power = np.maximum(np.einsum("ij,ij->j", light, light), 1e-12)
-    share = np.einsum("ij,ij->j", colours, light) / power
-    hue = np.einsum("ij,ij->j", colours, colours) / power - share * share
-    tolerance = _HUE_CHANGE * np.minimum(share, 1 - share) + 2 * contrast.scatter / np.sqrt(power)
-    shade = np.zeros(mask.shape, bool)
-    shade.ravel()[places] = (share > _DARKEST) & (share < 1) & (hue < tolerance**2)
-    return shade
 
 
 def _cell_means(pixels: Singles, cell: int) -> Singles:
@@ -138,14 +122,15 @@ def _in_metric(metric: Singles, colours: Singles) -> Singles:
     return (metric @ colours.reshape(len(colours), -1)).reshape(colours.shape)
 
 
-def _ground_cells(zones: np.ndarray, count: int, means: Singles, near: Booleans) -> Booleans:
+def _ground_cells(is_plain: Booleans, means: Singles, near: Booleans) -> Booleans:
+    zones, count = ndimage.label(is_plain)
     flat = zones.ravel()
     sizes = np.maximum(np.bincount(flat, minlength=count + 1), 1)
     votes = np.bincount(zones[near], minlength=count + 1)
     votes[0] = 0
     if count < 2 or not votes.any():
         return (votes > 0)[zones]
-    # An object that reaches the border cuts the ground in pieces, so zones of one colour vote as one.
+    # Objects that reach the border cut up the ground, so zones of one colour vote together.
     leaders = np.argsort(-votes)[: min(32, np.count_nonzero(votes))]
     colours = np.array(
         [np.bincount(flat, mean.ravel())[leaders] / sizes[leaders] for mean in means]
@@ -154,7 +139,7 @@ def _ground_cells(zones: np.ndarray, count: int, means: Singles, near: Booleans)
     chosen = np.zeros(count + 1, bool)
     chosen[leaders[alike[(alike @ votes[leaders]).argmax()]]] = True
     for _ in range(3):
-        gaps = np.linalg.norm(means - spread(means, chosen[zones]), axis=0)
+        gaps = np.linalg.norm(means - _spread(means, chosen[zones]), axis=0)
         matches = np.bincount(flat, gaps.ravel() < _SAME_COLOUR) > 0.5 * sizes
         matches[0] = False
         if not (matches & ~chosen).any():
@@ -163,11 +148,11 @@ def _ground_cells(zones: np.ndarray, count: int, means: Singles, near: Booleans)
     return chosen[zones]
 
 
-def spread(means: Singles, known: Booleans) -> Singles:
-    """(channels, rows, columns) carried from the `known` cells to all, the nearest counting most."""
+def _spread(means: Singles, known: Booleans) -> Singles:
+    """The colours of the `known` cells carried to all cells; the nearest count most."""
     down, across = _falloff(known.shape[0]), _falloff(known.shape[1])
     weights = known.astype(np.float32)
-    return (down @ (means * weights) @ across) / (down @ weights @ across)
+    return np.divide(down @ (means * weights) @ across, down @ weights @ across)
 
 
 @lru_cache(maxsize=8)

@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.contrast import Singles
-from zwidgets.objects.forms import border_of, components, widened
 from zwidgets.objects.lighting import Background, fit_background
+from zwidgets.objects.morphology import Parts, border_of, widened
 from zwidgets.objects.overview import Overview, overview_of, quantile, usual_factor
 from zwidgets.objects.segmentation import found_outlines
 from zwidgets.resample import block_centers
@@ -31,7 +31,7 @@ class FoundObject:
     direction
         Of its greatest extent, in radians.
     intruders
-        True on shadows, frames and things that reach in from the border; in blocks of `factor` pixels.
+        True on shadows, frames and what reaches in from the border, in blocks of `factor` pixels.
     """
 
     center: tuple[float, float]
@@ -69,11 +69,10 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
         return None
     left_out = widened(outlines.left_out, 2) & ~outlines.mask
     is_ground = ~(outlines.mask | left_out)
-    grid = [np.arange(size, dtype=np.float64) for size in overview.shape]
-    backgrounds = fit_background(overview, is_ground).lightings(
-        overview.means, *grid, outlines.mask
-    )
-    strength = _strength(backgrounds[0].contrast(overview.means, *grid), overview)
+    rows, columns = (np.arange(size, dtype=np.float64) for size in overview.shape)
+    background = fit_background(overview, is_ground)
+    backgrounds = background.lightings(overview.means, rows, columns, outlines.mask)
+    strength = _strength(backgrounds[0].contrast(overview.means, rows, columns), overview)
     parts = _parts_of_one(
         outlines.mask, left_out, strength, _clutter(strength, is_ground, overview.blur)
     )
@@ -121,7 +120,8 @@ def _parts_of_one(
     typical = float(strength[core].mean())
     # The faint fringe of a part belongs to it, and may graze the border.
     is_fringe = strength > min(max(_FRINGE * typical, 3 * clutter), max(typical / 2, 4.5 * clutter))
-    labels, count = components(core | is_fringe & ~left_out)
+    regions = Parts(core | is_fringe & ~left_out).regions
+    labels, count = regions.painted(), len(regions)
     mass = np.bincount(labels[core], strength[core], count + 1)
     touches = np.bincount(border_of(labels), minlength=count + 1) > 0.2 * sum(labels.shape)
     touches[0] = False

@@ -48,9 +48,11 @@ def number_objects(image: NDArray[Any]) -> Numbered:
 def number_labels(image: NDArray[Any]) -> Numbered:
     """Each value is an object, unless the image is boolean or black and white."""
     runs, values = scan(image)
+    if image.dtype == bool:
+        return Numbered(runs, connect(runs), {})
     values = _whole_numbers(values)
     is_white = any((values == white).all() for white in WHITES)
-    return Numbered(runs, connect(runs) if is_white or image.dtype == bool else values, {})
+    return Numbered(runs, connect(runs) if is_white else values, {})
 
 
 def _labels_or_classes(runs: Integers, values: NDArray[np.int64]) -> Numbered:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zwidgets.checks import Booleans
+from zwidgets.checks import Booleans, Integers
 from zwidgets.kernels.contrast import Singles
-from zwidgets.kernels.flooding import GROUND, OBJECT, WALL, flood
-from zwidgets.objects.forms import narrowed, widened
-from zwidgets.objects.ground import Contrast, dimmed_ground
+from zwidgets.kernels.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
+from zwidgets.objects.ground import Contrast
+from zwidgets.objects.morphology import narrowed, widened
 from zwidgets.objects.overview import Overview, quantile, thinned
 
 _SURE_GROUND = 0.08  # of the bold level
@@ -51,7 +51,7 @@ class Outlines:
 
 def bold_level(contrast: Contrast) -> float:
     """The distance past which a pixel is surely no ground: Otsu's threshold, clear of the noise."""
-    values = np.append(thinned(contrast.distance), contrast.distance.max())
+    values = np.append(thinned(contrast.distance, 2**13), contrast.distance.max())
     counts = np.bincount((values * (127.5 / max(values[-1], 1e-30))).astype(np.intp), minlength=128)
     below, sums = counts.cumsum(), (counts * np.arange(0.5, 128)).cumsum()
     dim, bright = sums / np.maximum(below, 1), (sums[-1] - sums) / np.maximum(below[-1] - below, 1)
@@ -62,32 +62,58 @@ def bold_level(contrast: Contrast) -> float:
 
 def outlined(overview: Overview, contrast: Contrast) -> Outlines:
     """What differs boldly from the ground, or lies behind a crisp edge."""
-    distance, slope, level = contrast.distance, contrast.slope, bold_level(contrast)
+    distance, level = contrast.distance, bold_level(contrast)
     is_bold = distance > level
     is_ground = distance <= min(max(2 * contrast.scatter, _SURE_GROUND * level), level / 2)
-    marks = is_ground * np.uint8(GROUND) + is_bold * np.uint8(WALL)
-    passes = flood(marks, slope, max(float(slope.max()), 1e-30))
-    # A plateau is an object if most of its height was gained in one step, unlike a soft shadow's.
-    core = narrowed(is_bold)
-    steepness = quantile(slope[is_bold & ~core], 0.5) / (
-        2 * level
-    )  # of a bold edge, for its height
-    is_crisp = passes > np.maximum(distance * (steepness / _CRISP), 3 * contrast.roughness)
-    is_clear = distance > max(5 * contrast.scatter, _PALEST * level)
-    is_pale = is_crisp & is_clear & (passes > 2 * slope) & ~widened(is_bold, 2)
-    is_pale &= (distance > 2 * _PALEST * level) | ~widened(is_bold, _RINGING)
-    is_soft = is_pale & (passes < distance * (steepness / _CRISP_IF_LIKE_SHADE))
-    is_shade = dimmed_ground(is_soft, overview, contrast)
     # A bold pixel on the outer slope of an edge would flood the shadow beyond it, so none starts.
-    mask = is_bold | grown(core | is_pale & ~is_shade, is_ground | ~(is_clear | is_crisp | is_bold), slope)
-    noise, shows_ground = (contrast.scatter, contrast.roughness), ~mask & (distance < level / 2)
+    is_object = narrowed(is_bold)
+    pale, faint = _pale_and_faint(overview, contrast, level, is_bold, is_object, is_ground)
+    is_object.ravel()[pale] = is_ground.ravel()[faint] = True
+    mask = is_bold | grown(is_object, is_ground, contrast.slope)
     return Outlines(
-        mask, shows_ground, np.zeros_like(mask), distance, slope, level, *noise, contrast.metric
+        mask,
+        shows_ground=~mask & (distance < level / 2),
+        left_out=np.zeros_like(mask),
+        distance=distance,
+        slope=contrast.slope,
+        level=level,
+        scatter=contrast.scatter,
+        roughness=contrast.roughness,
+        metric=contrast.metric,
     )
+
+
+def _pale_and_faint(
+    overview: Overview,
+    contrast: Contrast,
+    level: float,
+    is_bold: Booleans,
+    core: Booleans,
+    is_ground: Booleans,
+) -> tuple[Integers, Integers]:
+    """Of the flat places between ground and bold: those of pale objects, and those of the ground.
+
+    A plateau is an object if most of its height was gained in one step, unlike a soft shadow's.
+    """
+    marks = is_ground * np.uint8(GROUND) + is_bold * np.uint8(WALL)
+    places = np.flatnonzero(marks == UNMARKED)
+    passes = flood(marks, places, contrast.slope)
+    distance, slope = contrast.distance.take(places), contrast.slope.take(places)
+    # The slope that a bold edge would have, if it were as high as this place.
+    steep = distance * (quantile(contrast.slope[is_bold ^ core], 0.5) / (2 * level))
+    is_crisp = passes > np.maximum(steep / _CRISP, 3 * contrast.roughness)
+    is_clear = distance > max(5 * contrast.scatter, _PALEST * level)
+    is_pale = is_crisp & is_clear & (passes > 2 * slope)
+    if is_pale.any():
+        is_pale &= ~widened(is_bold, 2).take(places)
+        is_pale &= (distance > 2 * _PALEST * level) | ~widened(is_bold, _RINGING).take(places)
+    if (is_soft := is_pale & (passes < steep / _CRISP_IF_LIKE_SHADE)).any():
+        is_pale &= ~(is_soft & contrast.dimmed(overview).take(places))
+    return places[is_pale], places[~(is_clear | is_crisp)]
 
 
 def grown(is_object: Booleans, is_ground: Booleans, slope: Singles) -> Booleans:
     """The watershed of `slope` between two sets of pixels that do not overlap."""
     marks = is_ground * np.uint8(GROUND) + is_object * np.uint8(OBJECT)
-    flood(marks, slope, max(float(slope.max()), 1e-30))
+    flood(marks, np.flatnonzero(marks == UNMARKED), slope)
     return np.asarray(marks == OBJECT)

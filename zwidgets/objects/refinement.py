@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.contrast import Singles, side_colours
-from zwidgets.objects.forms import narrowed, widened
+from zwidgets.objects.morphology import narrowed, widened
 from zwidgets.objects.overview import Overview
 from zwidgets.resample import enlarged
 
@@ -33,13 +33,16 @@ def refined(
         top, left = np.divmod(chunk, mask.shape[1])
         down = np.minimum(factor * top + within[:, None, None], rows - 1)
         across = np.minimum(factor * left + within[:, None], columns - 1)
-        colours = np.array([channel[down, across] for channel in channels], np.float64)
-        colours = (colours - overview.low) / overview.span
-        way = inside - outside
-        is_noisy = np.einsum("ij,ij->j", way, way) < (_CLEAR * overview.noise * factor) ** 2
-        colours[..., is_noisy] = overview.colours[:, None, None, top[is_noisy], left[is_noisy]]
-        share = np.where(way.sum(axis=0) < 0, _DARK_SHARE, 0.5)
+        way = (inside - outside).astype(np.float64)
         weights = metric @ metric @ way
-        progress = np.einsum("ijkl,il->jkl", colours - outside[:, None, None], weights)
-        full[down, across] = progress > np.einsum("ij,ij->j", way, weights) * share
+        share = np.where(way.sum(axis=0) < 0, _DARK_SHARE, 0.5)
+        least = (weights * (outside + share * way)).sum(axis=0)
+        progress = -overview.low / overview.span * weights.sum(axis=0)
+        for channel, weight in zip(channels, weights / overview.span, strict=True):
+            progress = progress + weight * channel[down, across]
+        is_noisy = (way * way).sum(axis=0) < (_CLEAR * overview.noise * factor) ** 2
+        if is_noisy.any():
+            smooth = (weights * overview.colours[:, top, left]).sum(axis=0)
+            progress = np.where(is_noisy, smooth, progress)
+        full[down, across] = progress > least
     return full

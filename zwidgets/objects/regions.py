@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Booleans, Floats, Integers, Shape, check_real, check_shape
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.run_sets import paint_runs
 from zwidgets.objects.masks import Numbered, number_labels, number_objects
+from zwidgets.objects.runs import connect, scan
 
 _GROUP_PIXELS = 1 << 19  # objects are measured in groups whose boxes add up to about this
 _MOST_BOX_PIXELS = 10**10
@@ -46,10 +48,12 @@ class Regions:
 
     def chosen(self, kept: NDArray[np.bool_]) -> "Regions":
         """The objects where `kept` is True."""
+        if kept.all():
+            return self
         counts = np.diff(self.starts)
         arrays = (
             self.runs[np.repeat(kept, counts)],
-            np.r_[0, counts[kept].cumsum()],
+            np.append(0, counts[kept].cumsum()),
             self.boxes[kept],
         )
         runs, starts, boxes = (as_input(array, np.intp) for array in arrays)
@@ -61,16 +65,11 @@ class Regions:
         return replace(self, labels=np.arange(1, len(self) + 1))
 
     def painted(self) -> NDArray[np.int32]:
-        """A label image, summed up from the steps at the ends of the runs."""
+        """A label image."""
         dtype: Any = np.int32 if self.labels.max(initial=0) < 2**31 else np.int64
-        steps = np.zeros(self.shape[0] * self.shape[1] + 1, dtype)
-        values, offsets = (
-            np.repeat(self.labels, np.diff(self.starts)),
-            self.runs[:, 0] * self.shape[1],
-        )
-        steps[offsets + self.runs[:, 1]] = values
-        steps[offsets + self.runs[:, 2]] -= values
-        return np.cumsum(steps, out=steps)[:-1].reshape(self.shape)
+        image, values = np.zeros(self.shape, dtype), np.repeat(self.labels, np.diff(self.starts))
+        paint_runs(self.runs, as_input(values, np.intp), 0, 0, 1, image)
+        return image
 
     def groups(self, order: int) -> list[slice]:
         """Pieces of work for threads. They depend on the objects alone."""
@@ -129,14 +128,22 @@ def label_regions(labels: NDArray[Any]) -> Regions:
     return _collect(number_labels(labels), labels.shape)
 
 
+def enclosed_regions(mask: Booleans) -> Regions:
+    """The holes of a mask: the 4-connected parts of the rest that do not reach the border."""
+    runs, _ = scan(~mask)
+    rest = _collect(Numbered(runs, connect(runs, diagonal=False), {}), mask.shape)
+    return rest.chosen(~rest.touch_border())
+
+
 def _collect(numbered: Numbered, shape: tuple[int, ...]) -> Regions:
     runs, values, doubted = numbered
     # Sorting 16-bit keys takes linear time.
     keys = values.astype(np.uint16) if values.max(initial=0) < 2**16 else values
     sorting = np.argsort(keys, kind="stable")
     runs, values = runs.take(sorting, axis=0), values[sorting]
-    starts = np.flatnonzero(np.diff(values, prepend=0, append=0))
-    starts = starts if len(starts) else np.zeros(1, np.intp)
+    is_start = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:-1])
+    starts = np.flatnonzero(is_start)
     first, last = starts[:-1], starts[1:] - 1
     left, right = np.minimum.reduceat(runs[:, 1], first), np.maximum.reduceat(runs[:, 2], first)
     boxes = np.column_stack([runs[first, 0], left, runs[last, 0] + 1, right])

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Integers
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.run_sets import connect_runs
 
 _BAND = 1 << 18  # pixels scanned at once
 
@@ -32,21 +34,9 @@ def scan(image: NDArray[Any]) -> tuple[Integers, NDArray[Any]]:
     return np.concatenate(runs), np.concatenate(found)
 
 
-def connect(runs: Integers, values: NDArray[Any] | None = None) -> NDArray[np.int64]:
-    """Number each run's 8-connected piece from 1. With `values`, only equal runs are joined."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    if not len(runs):
-        return np.empty(0, np.int64)
-    pitch = runs[:, 2].max() + 1
-    first, stop = (runs[:, 0] * pitch + runs[:, end] for end in (1, 2))
-    low = np.searchsorted(stop, first + pitch)  # the runs in the next row that each touches
-    counts = np.searchsorted(first, stop + pitch, side="right") - low
-    offsets = np.concatenate([[0], np.cumsum(counts)])
-    neighbours = np.arange(offsets[-1]) + np.repeat(low - offsets[:-1], counts)
-    graph = csr_array((np.ones(len(neighbours)), neighbours, offsets), (len(runs),) * 2)
-    if values is not None:
-        graph.data[values[neighbours] != np.repeat(values, counts)] = 0
-        graph.eliminate_zeros()
-    return connected_components(graph, directed=False)[1].astype(np.int64) + 1
+def connect(
+    runs: Integers, values: NDArray[Any] | None = None, *, diagonal: bool = True
+) -> NDArray[np.int64]:
+    """Number each run's connected piece from 1. With `values`, only equal runs are joined."""
+    kinds = np.zeros(len(runs)) if values is None else np.unique(values, return_inverse=True)[1]
+    return connect_runs(as_input(runs, np.intp), as_input(kinds, np.intp), diagonal)

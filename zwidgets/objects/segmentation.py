@@ -11,13 +11,17 @@ from zwidgets.objects.clumps import separated
 from zwidgets.objects.doubts import are_specks, boldness, with_doubts
 from zwidgets.objects.ground import contrast_with_ground
 from zwidgets.objects.holes import with_holes_filled
+from zwidgets.objects.morphology import Parts, narrowed
 from zwidgets.objects.outlines import Outlines, outlined
 from zwidgets.objects.overview import Overview, overview_of, usual_factor
 from zwidgets.objects.refinement import refined
 from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.objects.shadows import without_shade, without_shadows
-from zwidgets.objects.surroundings import lie_on_sheet, sheet_in, without_surroundings
+from zwidgets.objects.surroundings import are_slivers, lie_on_sheet, sheet_in, without_surroundings
 from zwidgets.objects.teaching import Taught, taught_outlines, white_of
+
+_LEAST_BLOCKS = 50  # in an object whose outline an overview shows well
+_MOST_BLOCKS = 2**23
 
 
 def find_objects(
@@ -26,47 +30,68 @@ def find_objects(
     taught: Taught | None = None,
     min_area: int | None = None,
 ) -> Regions:
-    """The objects in (channels, rows, columns), numbered in reading order. NaN means missing.
+    """The objects in (channels, rows, columns), with their doubts. NaN means missing.
 
-    `opaque` is given for a picture with transparent parts. Unless colours are `taught`, it is the outline.
+    `opaque` is given for a picture with transparent parts. It is the outline, unless colours are
+    `taught`. Without `min_area`, what looks like dust is dropped.
     """
     if opaque is not None and taught is None:
         regions = label_regions(opaque)
-        is_speck = are_specks(regions, np.full(len(regions), 2.0))
-        return regions.chosen(
-            ~is_speck if min_area is None else regions.areas() >= min_area
-        ).renumbered()
-    factor = usual_factor(channels.shape[1:])
-    overview = overview_of(channels, opaque, factor)
-    if taught is None:
-        outlines = found_outlines(overview)
-    else:
-        outlines = taught_outlines(overview, white_of(channels), taught)
+        return regions.chosen(regions.areas() >= min_area if min_area else ~are_specks(regions))
+    overview, outlines = _decided(channels, opaque, taught)
     mask = outlines.mask if overview.missing is None else outlines.mask & ~overview.missing
     whole = with_holes_filled(mask, outlines.shows_ground)
-    outlines = replace(outlines, shows_ground=outlines.shows_ground & whole)
+    outlines, factor = (
+        replace(outlines, shows_ground=outlines.shows_ground & whole),
+        overview.factor,
+    )
     regions = label_regions(refined(whole, overview, channels, outlines.metric))
     if min_area is None:
         regions = regions.chosen(~are_specks(regions, boldness(regions, outlines, factor)))
     regions = separated(regions, outlines, factor)
-    regions = regions.chosen(regions.areas() >= (min_area or 0))
-    return with_doubts(regions, outlines, factor).renumbered()
+    kept = ~are_slivers(regions) & (regions.areas() >= (min_area or 0))
+    return with_doubts(regions.chosen(kept), outlines, factor)
+
+
+def _decided(
+    channels: NDArray[Any], opaque: Booleans | None, taught: Taught | None
+) -> tuple[Overview, Outlines]:
+    """On the usual overview, or on a finer one if the objects are too small for that."""
+    factor = usual_factor(channels.shape[1:])
+    while True:
+        overview = overview_of(channels, opaque, factor)
+        if taught is None:
+            outlines = found_outlines(overview)
+        else:
+            outlines = taught_outlines(overview, white_of(channels), taught)
+        finer = factor // 2
+        if not finer or channels[0].size > _MOST_BLOCKS * finer**2 or _are_resolved(outlines.mask):
+            return overview, outlines
+        factor = finer
+
+
+def _are_resolved(mask: Booleans) -> bool:
+    """Whether most of the mask is in parts of many blocks."""
+    if np.count_nonzero(narrowed(mask, 2)) > 0.3 * np.count_nonzero(mask):
+        return True
+    areas = Parts(mask).regions.areas()
+    return bool(areas[areas >= _LEAST_BLOCKS].sum() > areas.sum() / 2)
 
 
 def found_outlines(overview: Overview) -> Outlines:
     """What stands out from the ground and is neither a shadow nor part of the surroundings."""
     contrast = contrast_with_ground(overview)
     outlines = outlined(overview, contrast)
-    mask = outlines.mask
-    if (sheet := sheet_in(mask)) is not None:
+    parts = Parts(outlines.mask)
+    if (sheet := sheet_in(parts)) is not None:
         on_sheet = contrast_with_ground(overview, sheet)
         things = outlined(overview, on_sheet)
         if lie_on_sheet(things.mask & sheet, sheet, contrast, on_sheet):
-            outlines, contrast, mask = things, on_sheet, things.mask & sheet
-    mask = without_shadows(
-        without_surroundings(without_shade(mask, contrast)), overview, contrast, outlines.level
-    )
+            outlines, contrast, parts = things, on_sheet, Parts(things.mask & sheet)
+    parts = without_surroundings(without_shade(parts, contrast))
+    mask = without_shadows(parts, overview, contrast, outlines.level).mask
+    if mask is outlines.mask:
+        return outlines
     left_out = outlines.mask & ~mask
-    return replace(
-        outlines, mask=mask, left_out=left_out, shows_ground=outlines.shows_ground | left_out
-    )
+    shows_ground = outlines.shows_ground | left_out
+    return replace(outlines, mask=mask, left_out=left_out, shows_ground=shows_ground)

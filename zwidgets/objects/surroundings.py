@@ -1,14 +1,14 @@
 """What surrounds the objects and is none of them: scanner edges, frames, rims and sheets."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import ndimage
 
-from zwidgets.checks import Booleans
+from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.flooding import depths
-from zwidgets.objects.forms import border_of, components, form_of_largest, narrowed, spanned, widened
 from zwidgets.objects.ground import Contrast
+from zwidgets.objects.morphology import Box, Parts, border_of, narrowed, spanned, widened
 from zwidgets.objects.overview import quantile
+from zwidgets.objects.probes import means_inside
+from zwidgets.objects.regions import Regions, box_areas
 
 # Shares of the picture's side:
 _EDGE_DEPTH = 0.1  # a scanner's edge reaches no farther in, unless it runs along a whole side
@@ -20,48 +20,54 @@ _LEAST_SHEET = 0.25
 _SLIVER = 6  # times as long as it is deep
 
 
-def without_surroundings(mask: Booleans) -> Booleans:
+def without_surroundings(parts: Parts) -> Parts:
     """Without the strips along the border, and the frames and rims around other things.
 
     An object that touches one of them is cut free.
     """
-    kept = mask.copy()
+    parts = _without_edges(parts)
+    regions, forms, kept = parts.regions, parts.forms, parts.mask.copy()
+    is_sparse, on_border = (forms.convex < 0.6) & (forms.area > 8), regions.touch_border()
+    is_large = box_areas(regions.boxes) > _LEAST_FRAME * kept.size
+    is_large &= forms.rectangular > 0.74 * forms.convex  # its hull may be an ellipse or a rectangle
+    for index, box, part in parts.each(is_sparse & (is_large | on_border)):
+        leaves_picture = on_border[index] and _border_crossings(part, box, kept.shape) > 1
+        _clear_frames(kept[box], part, is_large[index], leaves_picture)
+    return parts.changed_to(kept)
+
+
+def _without_edges(parts: Parts) -> Parts:
+    kept = parts.mask.copy()
     for side in (kept, kept[::-1], kept.T, kept.T[::-1]):
         _clear_top_edge(side)
-    beside_edge = widened(mask & ~kept)
-    labels, _ = components(kept)
-    on_border = set(border_of(labels).tolist())
-    for label, box in enumerate(ndimage.find_objects(labels), 1):
-        is_large = labels[box].size > _LEAST_FRAME * mask.size
-        reaches = _reaches_from_border(box, mask.shape)
-        if not (is_large or reaches or label in on_border):
-            continue
-        part = labels[box] == label
-        if reaches and _is_remnant(part, reaches, beside_edge[box]):
-            kept[box] &= ~part
-        elif is_large or label in on_border:
-            _clear_frames(kept[box], part, is_large, _border_crossings(labels, label) > 1)
-    return kept
+    if (rest := parts.changed_to(kept)) is parts:
+        return parts
+    # Where a strip is not quite straight, bits of it remain.
+    was_joined = means_inside(rest.regions, widened(parts.mask & ~kept, 2)) > 0
+    is_bit = was_joined & np.isfinite(_reaches(rest.regions, _EDGE_DEPTH)).any(axis=1)
+    return Parts(rest.regions.chosen(~is_bit).painted() > 0) if is_bit.any() else rest
 
 
-def _reaches_from_border(box: tuple[slice, slice], shape: tuple[int, ...]) -> list[int]:
-    """How far in a box reaches from each side that it lies along, within an edge's depth."""
-    return [
-        reach
-        for span, size in zip(box, shape, strict=True)
-        for gap, reach in ((span.start, span.stop), (size - span.stop, size - span.start))
-        if gap <= size // 100 and reach <= _EDGE_DEPTH * size
-    ]
+def are_slivers(regions: Regions) -> Booleans:
+    """True for what lies flat along the border, or is a wedge in a corner."""
+    reaches, sides = _reaches(regions, _EDGE_DEPTH), regions.boxes[:, 2:] - regions.boxes[:, :2]
+    is_wedge = (np.isfinite(reaches).sum(axis=1) > 1) & (regions.areas() < 0.7 * sides.prod(axis=1))
+    return is_wedge | (sides.max(axis=1) > _SLIVER * reaches.min(axis=1))
 
 
-def _is_remnant(part: Booleans, reaches: list[int], beside_edge: Booleans) -> bool:
-    """Whether something on the border is a sliver, a wedge in a corner, or left from an edge."""
-    is_wedge = len(reaches) > 1 and part.mean() < 0.7
-    return bool(max(part.shape) > _SLIVER * min(reaches) or is_wedge or beside_edge[part].any())
+def _reaches(regions: Regions, most: float) -> Floats:
+    """(objects, 4): how far in each reaches from a side, if it starts at that side and keeps within
+    the share `most` of the picture; else infinity."""
+    sizes = np.tile(regions.shape, 2)
+    starts, stops = regions.boxes[:, :2], regions.boxes[:, 2:]
+    gaps, reaches = np.hstack([starts, sizes[:2] - stops]), np.hstack([stops, sizes[:2] - starts])
+    return np.where((gaps <= sizes // 50) & (reaches <= most * sizes), reaches, np.inf)
 
 
-def _border_crossings(labels: NDArray[np.int32], label: int) -> int:
-    is_own = border_of(labels) == label
+def _border_crossings(part: Booleans, box: Box, shape: tuple[int, ...]) -> int:
+    is_own = np.zeros(shape, bool)
+    is_own[box] = part
+    is_own = border_of(is_own)
     return int(np.count_nonzero(is_own & ~np.roll(is_own, 1)))
 
 
@@ -94,12 +100,12 @@ def _clear_frames(mask: Booleans, part: Booleans, is_large: bool, leaves_picture
     """Clear `part` from the mask as far as it is thin, regular rings around something, or an arc
     of one that leaves the picture at both ends."""
     area = np.count_nonzero(part)
-    if area > 0.5 * part.size or not (is_large or leaves_picture):
+    if not (is_large or leaves_picture):
         return
     whole = spanned(part)
     if area > 0.6 * np.count_nonzero(whole):
         return
-    depth = depths(whole).astype(np.intp)
+    depth = depths(np.ascontiguousarray(whole)).astype(np.intp)
     reach = max(4, depth.max() // 4)
     if leaves_picture and depth[part].max() <= reach:
         mask &= ~part
@@ -113,19 +119,23 @@ def _clear_frames(mask: Booleans, part: Booleans, is_large: bool, leaves_picture
 
 
 def _is_regular(whole: Booleans) -> bool:
-    form = form_of_largest(whole)
+    form = Parts(whole).forms.largest()
     return bool(form.rectangular > 0.9 or form.elliptical > 0.995)
 
 
-def sheet_in(mask: Booleans) -> Booleans | None:
-    """The largest thing in the mask less its edge, if it has a sheet's or a dish's size and form."""
-    if np.count_nonzero(mask) < 0.6 * _LEAST_SHEET * mask.size or min(mask.shape) < 32:
-        return None
-    labels, _ = components(mask)
-    whole = spanned(labels == np.bincount(labels[mask]).argmax())
-    if np.count_nonzero(whole) < _LEAST_SHEET * mask.size or not _is_regular(whole):
-        return None
-    return narrowed(whole, 2 + min(mask.shape) // 100)
+def sheet_in(parts: Parts) -> Booleans | None:
+    """The largest part less its edge, if it has the size and form of a sheet or a dish."""
+    mask, forms = parts.mask, parts.forms
+    is_sheet = (forms.area > 0.6 * _LEAST_SHEET * mask.size) & (min(mask.shape) >= 32)
+    is_sheet &= (forms.rectangular > 0.76 * forms.convex) & (
+        forms.area == forms.area.max(initial=0)
+    )
+    for _, box, part in parts.each(is_sheet):
+        whole = np.zeros_like(mask)
+        whole[box] = spanned(part)
+        if np.count_nonzero(whole) > _LEAST_SHEET * mask.size and _is_regular(whole[box]):
+            return narrowed(whole, 2 + min(mask.shape) // 100)
+    return None
 
 
 def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contrast) -> bool:
@@ -142,8 +152,8 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
     colour, table = (c.ground_colours[:, c.is_ground].mean(axis=1) for c in (on, around))
     is_white = colour.min() > max(table.mean(), 0.75 * colour.max())
     is_clear = quantile(around.distance[sheet], 0.5) < boldness / 2
-    count = components(narrowed(things))[1]
+    count = len(Parts(narrowed(things)).regions)
     if (is_white or is_clear) and count >= 3:
         return True
-    is_rectangle = form_of_largest(sheet).rectangular > 0.9
+    is_rectangle = Parts(sheet).forms.largest().rectangular > 0.9
     return bool(is_rectangle and (is_white or share > 0.08 or count >= 8))

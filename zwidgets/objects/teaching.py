@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Floats
+from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.contrast import Singles, distances, slopes
-from zwidgets.objects.forms import narrowed
 from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.morphology import narrowed
 from zwidgets.objects.outlines import Outlines, grown
 from zwidgets.objects.overview import Overview, quantile, thinned
 
@@ -17,7 +17,8 @@ Taught = tuple[Colours, Colours]  # of the objects, and of the background
 
 _COLOURS = 10  # kept of each kind
 _RARE = 0.02  # of a kind's strokes: less is a slip of the hand
-_LIGHT_WEIGHT = 0.35
+_LIGHT_WEIGHT = 0.35  # of a change in the light, against a change of hue
+_STRAY_LIGHT = 0.2  # of the brightest colour
 # A colour's distance to the nearest object colour, over that plus the one to the background:
 _SURE_OBJECT, _SURE_GROUND = 0.33, 0.6
 
@@ -29,26 +30,26 @@ def white_of(channels: NDArray[Any]) -> float:
     return 255.0 if len(channels) == 3 and 2 < np.nanmax(thinned(channels)) <= 256 else 1.0
 
 
-def learn(overview: Overview, white: float, objects: NDArray[Any], ground: NDArray[Any]) -> Taught:
+def learn(overview: Overview, white: float, objects: Integers, ground: Integers) -> Taught:
     """From the flat places of the blocks under each kind of stroke. `ground` may be empty."""
-    colours = _absolute(overview, white)
-    flat = colours.reshape(len(colours), -1)
-    if len(ground):
-        background = flat[:, ground]
-    else:
-        contrast = contrast_with_ground(overview)
-        background = colours[:, :: contrast.cell, :: contrast.cell][:, contrast.is_ground]
-    unit = float(np.abs(np.hstack([flat[:, objects], background])).max()) or 1.0
-    ours, theirs = _typical(flat[:, objects], unit), _typical(background, unit)
-    apart = np.linalg.norm(ours.features[:, :, None] - theirs.features[:, None], axis=0)
-    # A stroke that strays marks a colour as both. It goes to the kind that has clearly more of it.
+    colours, contrast = _absolute(overview, white), contrast_with_ground(overview)
+    flat, unit = colours.reshape(len(colours), -1), float(np.abs(colours).max()) or 1.0
+    ours = _typical(flat[:, objects], unit)
+    # The ground along the border counts as background too, where the strokes do not say otherwise.
+    around = _typical(colours[:, :: contrast.cell, :: contrast.cell][:, contrast.is_ground], unit)
+    theirs = _typical(flat[:, ground], unit) if len(ground) else around
+    apart = ours.distances_to(theirs)
     separation = ours.shares @ apart.min(axis=1)
+    # A stroke that strays marks a colour as both. It goes to the kind that has clearly more of it.
     is_close = apart < np.clip(4 * theirs.scatter, 0.2 * separation, 0.6 * separation)
     is_stray = theirs.shares @ (is_close.T @ is_close > 0) < 0.3 * (ours.shares @ is_close)
     is_object = ~is_close[:, ~is_stray].any(axis=1)
     if separation <= ours.scatter or is_stray.all() or not is_object.any():
-        raise ValueError("the strokes on the objects and on the background mark the same colours")
-    return _rounded(ours.colours[is_object]), _rounded(theirs.colours[~is_stray])
+        raise ValueError("the strokes on the objects mark the same colours as the background")
+    is_other = ours.distances_to(around)[is_object].min(axis=0) > 4 * ours.scatter + separation / 8
+    is_new = around.distances_to(theirs).min(axis=1) > separation / 8
+    background = np.vstack([theirs.colours[~is_stray], around.colours[is_other & is_new]])
+    return _rounded(ours.colours[is_object]), _rounded(background)
 
 
 class _Palette(NamedTuple):
@@ -58,6 +59,9 @@ class _Palette(NamedTuple):
     features: Singles
     shares: Floats
     scatter: float
+
+    def distances_to(self, other: "_Palette") -> Singles:
+        return np.linalg.norm(self.features[:, :, None] - other.features[:, None], axis=0)
 
 
 def _typical(samples: Floats, unit: float) -> _Palette:
@@ -102,17 +106,16 @@ def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outline
     # A thin stalk may be as pale as the background, so only broad areas are sure ground.
     is_ground = narrowed(to_object > _SURE_GROUND * both, 2)
     mask = grown(is_object, is_ground, slope)
-    level = quantile(thinned(to_ground)[thinned(is_object)], 0.5) / 2
-    noise = (quantile(thinned(values)[thinned(is_ground)], 0.5) for values in (to_ground, slope))
     return Outlines(
         mask,
-        is_ground,
-        np.zeros_like(mask),
-        to_ground,
-        slope,
-        level,
-        *noise,
-        np.eye(len(features), dtype=np.float32),
+        shows_ground=(to_object > _SURE_GROUND * both) & ~mask,
+        left_out=np.zeros_like(mask),
+        distance=to_ground,
+        slope=slope,
+        level=quantile(to_ground[is_object], 0.5) / 2,
+        scatter=0.0,  # the user has said what the background is, however cluttered
+        roughness=quantile(thinned(slope)[thinned(is_ground)], 0.5),
+        metric=np.eye(len(features), dtype=np.float32),
     )
 
 
@@ -122,13 +125,13 @@ def _absolute(overview: Overview, white: float) -> Floats:
 
 def _features(colours: Floats, unit: float) -> Singles:
     """Colours (channels, ...) on a scale where a change in the light moves them little."""
-    colours = (colours / unit).clip(-1e6, 1e6).astype(np.float32, order="C")
-    if len(colours) == 1:
-        return colours
-    light = np.maximum(colours.mean(axis=0), 0) + np.float32(0.2)
-    return colours / light + (
-        np.float32(0.2) / light + _LIGHT_WEIGHT / len(colours) ** 0.5 * np.log(light)
-    )
+    scaled = (colours / unit).clip(-1e6, 1e6).astype(np.float32, order="C")
+    if len(scaled) == 1:
+        return scaled
+    # With some stray light added, the hue of what is nearly black does not count.
+    scaled += _STRAY_LIGHT
+    light = np.maximum(scaled.mean(axis=0), _STRAY_LIGHT)
+    return scaled / light + _LIGHT_WEIGHT / len(scaled) ** 0.5 * np.log(light)
 
 
 def _nearest(features: Singles, colours: Singles) -> Singles:

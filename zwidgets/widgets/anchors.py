@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zwidgets.batch.pairing import lookalikes
-from zwidgets.batch.segmentation import Recipe
+from zwidgets.batch.segmenting import Recipe
 
 Page = tuple[str, int]  # file, page
 Key = tuple[str, int, int]  # file, page, label

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zwidgets.batch.inputs import _counting_order
+from zwidgets.batch.inputs import counting_order
 from zwidgets.widgets import review_panels
 from zwidgets.widgets.anchors import Page
 from zwidgets.widgets.explorer import State
@@ -175,7 +175,7 @@ def _is_upload(state: State, index: int) -> bool:
 
 
 def _in_order(specimens: Specimens) -> list[Page]:
-    return sorted(specimens.pages, key=lambda page: (_counting_order(Path(page[0])), page[1]))
+    return sorted(specimens.pages, key=lambda page: (counting_order(Path(page[0])), page[1]))
 
 
 def _ranked(state: State) -> list[int]:

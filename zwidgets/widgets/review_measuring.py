@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import zwidgets as zw
 from zwidgets.batch.fingerprints import Fingerprint, segment_digest
-from zwidgets.batch.segmentation import Recipe, check_segment
+from zwidgets.batch.segmenting import Recipe, check_segment
 from zwidgets.widgets.picture import Picture
 from zwidgets.widgets.remeasuring import measured_again, options_of
 from zwidgets.widgets.review_pictures import Recent, RowPictures

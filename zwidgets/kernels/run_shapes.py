@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from zwidgets.checks import Booleans, Floats, Integers
+from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import inlined, kernel
 
 
@@ -76,14 +76,3 @@ def _stacked_pixels(runs: Integers, first: int, stop: int) -> int:
         else:
             lower += 1
     return count
-
-
-@kernel
-def paint_runs(runs: Integers, top: int, left: int, stride: int, out: Booleans) -> None:
-    """Set the pixels of `out` that the runs cover. It shows every `stride`-th pixel of a box."""
-    for run in range(len(runs)):
-        row, rest = divmod(runs[run, 0] - top, stride)
-        if not rest:
-            first, stop = -((left - runs[run, 1]) // stride), -((left - runs[run, 2]) // stride)
-            for column in range(first, stop):
-                out[row, column] = True

@@ -108,7 +108,7 @@ def regions_in(
 ) -> Regions:
     """`segment_objects` as runs, for checked (rows, columns) or (rows, columns, channels)."""
     channels, opaque = _split_alpha(np.moveaxis(np.atleast_3d(samples), -1, 0))
-    taught = recipe and (recipe.objects, recipe.background)
+    taught = None if recipe is None else (recipe.objects, recipe.background)
     return keep(find_objects(channels, opaque, taught, min_area), None, largest).renumbered()
 
 
