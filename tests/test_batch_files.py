@@ -242,6 +242,26 @@ def test_dask_finishes_after_a_worker_is_killed():
     assert result.exit_code == 0 and len(batch.read_table("table.csv")) == 3
 
 
+@pytest.mark.process
+def test_dask_is_not_waited_for_without_fit_workers(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("zwidgets.batch.cluster_watch._PATIENCE", 1)
+    cluster = distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    with cluster, distributed.Client(cluster) as client:
+        executor = client.get_executor(pure=False)
+        client.run(
+            exec, "import sys; sys.modules['zwidgets'] = sys.modules['zwidgets.batch'] = None"
+        )
+        with pytest.raises(ValueError, match=r"worker .* lacks this version of zwidgets"):
+            measure("leaves", executor=executor)
+        cluster.scale(0)
+        cluster.sync(cluster._correct_state)
+        with pytest.raises(ConnectionError, match="no worker for 1 seconds"):
+            measure("leaves", executor=executor)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -18,6 +18,7 @@ from contextlib import closing, suppress
 from itertools import chain
 from queue import Empty, SimpleQueue
 
+from zwidgets.batch.cluster_watch import ClusterWatch
 from zwidgets.batch.columns import Block
 from zwidgets.batch.jobs import Job, describe, failures, measure_pages
 from zwidgets.threads import POOL_NAME, set_num_threads, stop_threads
@@ -34,7 +35,14 @@ _STOPS = (signal.SIGINT, signal.SIGTERM)
 def run_on(executor: Executor, jobs: list[Job]) -> Results:
     """Run jobs on the caller's executor, which is left running."""
     unfinished: list[Task] = []
-    yield from _run(executor, [[job] for job in jobs], unfinished)
+    watch = ClusterWatch(executor)
+    if jobs:
+        watch.check()
+    with closing(_run(executor, [[job] for job in jobs], unfinished)) as results:
+        for blocks in results:
+            yield blocks
+            if not blocks:
+                watch.check()
     for (job,) in unfinished:
         yield failures(job, "the executor broke, as when a worker dies; resume to try again")
 
