@@ -112,6 +112,94 @@ def test_an_axis_typed_into_the_table_is_a_correction():
     assert resume()["axis_degrees"][2] == pytest.approx(35)
 
 
+def test_a_typed_axis_is_pointed_out():
+    table = correct(measure(), 0)
+    table.loc[2, "axis_degrees"] = 35
+    save(table)
+    result = CliRunner().invoke(app, "measure scans -o t.csv --resume --order 2")
+    assert "1 rows have a typed axis_degrees" in result.output
+
+
+def test_a_typed_value_stays_while_its_object_is_the_same():
+    table = correct(measure(), 0)
+    table.loc[[0, 1], "length"] = 77.5, 33
+    save(table)
+    draw("scans/a.png", LEFT, RIGHT, (12, 80, 9))
+    for options in ({}, {"min_area": 20}):
+        table = resume(**options)
+        assert table["length"][1:3].tolist() == [77.5, 33] and "typed_length" not in table
+
+
+def test_typed_values_move_aside_together_when_their_object_changes():
+    table = measure()
+    table.loc[2, ["area", "unit"]] = 1.25, "mm"
+    save(table)
+    (area,) = draw("scans/b.png", LARGER)
+    assert "typed_" in CliRunner().invoke(app, "measure scans -o t.csv --resume --order 2").output
+    row = batch.read_table("t.csv").loc[2]
+    assert row[["area", "unit", "typed_area", "typed_unit"]].tolist() == [area, "px", "1.25", "mm"]
+    assert row["doubt_reason"] == "a typed value was measured again"
+    assert resume(pixel_size=2)["typed_area"].tolist() == ["", "", "1.25"]
+
+
+def test_a_typed_value_with_no_object_stops_the_run():
+    table = measure()
+    table.loc[2, "width"] = 12
+    save(table)
+    draw("scans/b.png", RIGHT)
+    refused("12.0, typed into the column width")
+
+
+@pytest.mark.parametrize("form", ["%.0f", "%.2f", "%.6g"])
+def test_rounded_and_corrected_values_were_not_typed(form):
+    correct(measure(), 0).to_csv("t.csv", index=False, float_format=form, sep=";", decimal=",")
+    draw("scans/a.png", LARGER, (52, 112, 23))
+    assert resume().filter(like="typed_").empty
+
+
+def test_the_runner_up_of_landmarks_stays_one():
+    Path("marks.csv").write_text(LANDMARKS.format(100, 52, 125, 52))
+    table = measure(landmarks="marks.csv")
+    row = table.loc[2]
+    table.loc[2] = batch.with_runner_up(row, batch.read_specimen(row)[1])
+    save(table)
+    again = resume(landmarks="marks.csv", min_area=20).loc[2]
+    assert (again["axis_source"], again["runner_up_source"]) == ("found", "landmarks")
+
+
+def test_an_added_column_may_be_named_field_of_view():
+    save(measure().assign(**{"Field of view": [3, 4, "edge"]}))
+    draw("scans/a.png", LARGER, RIGHT)
+    assert resume()["my_field_of_view"].tolist() == ["3", "4", "edge"]
+
+
+@pytest.mark.parametrize(
+    ("moves", "files"),
+    [
+        (["ax", "ba", "xb"], "bba"),
+        (["bc", "ab"], "bbc"),
+        (["bc", "ab", "na"], "bbc"),
+        (["az", "na"], "aab"),  # scanned again, and the first scan put aside
+    ],
+)
+def test_work_follows_pictures_that_take_each_others_names(moves, files):
+    review()
+    draw("n.png", LARGER, RIGHT)
+    for old, new in moves:
+        Path("n.png" if old == "n" else f"scans/{old}.png").rename(f"scans/{new}.png")
+    names = resume().set_index("note")["file"]
+    assert "".join(Path(names[note]).stem for note in ("left", "right", "alone")) == files
+
+
+def test_a_picture_moved_over_another_leaves_both_notes():
+    review()
+    draw("scans/c.png", LARGER)
+    resume()
+    Path("scans/c.png").replace("scans/b.png")
+    table = resume().set_index("note")
+    assert Path(table["file"]["alone"]).name == "b.png" and len(table) == 4
+
+
 def test_a_runner_up_stays_one():
     table = measure()
     row = table.loc[2]
@@ -403,6 +491,16 @@ def test_version_1_notices_a_replaced_picture(version_1, turned):
     os.utime("scans/b.png", (4e9, 4e9))
     table = resume()
     assert table["table_version"][:3].tolist() == [1, 1, 2] and table["Notes"][2] == "plot 4"
+
+
+def test_version_1_is_copied_before_its_rows_are_replaced(version_1, caplog):
+    resume()
+    assert not list(Path().glob("t-*"))
+    before = Path("t.csv").read_bytes()
+    draw("scans/b.png", LARGER)
+    resume()
+    assert Path("t-before-upgrade-1.csv").read_bytes() == before
+    assert "t-before-upgrade-1.csv" in caplog.text
 
 
 def test_a_column_added_to_version_1_is_not_taken_for_a_new_one(version_1):

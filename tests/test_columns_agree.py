@@ -142,6 +142,22 @@ def test_confirming_an_axis_only_signs_left_minus_right():
         assert turned["left_minus_right"] == pytest.approx(-row["left_minus_right"], rel=0.1)
 
 
+@pytest.mark.parametrize("degrees", [0, 25, 90])
+@pytest.mark.parametrize("turn", [0, np.pi])
+@pytest.mark.parametrize("shift", [0, 3])
+def test_flipping_an_edited_axis_twice_changes_nothing(degrees, turn, shift):
+    mask = drawn(lopsided_leaf, 60, degrees)
+    row = only(mask)
+    angle = np.radians(row["axis_degrees"]) + turn
+    point = row["axis_row"] + shift, row["axis_column"] + shift
+    edited = batch.with_axis(row, mask, angle, through=point, directed=True)
+    edited["runner_up_degrees"] = (edited["axis_degrees"] + 90) % 180
+    edited[["runner_up_row", "runner_up_column"]] = row["center_row"], row["center_column"]
+    back = batch.with_runner_up(batch.with_runner_up(edited, mask), mask)
+    assert back["axis_source"] == "edited"
+    assert back["left_minus_right"] == pytest.approx(edited["left_minus_right"], abs=1e-3)
+
+
 def test_confirming_a_placed_line_keeps_its_division():
     mask = drawn(lopsided_leaf, 60)
     marks = pd.DataFrame({"base_x": [5], "base_y": 60, "tip_x": 120, "tip_y": 60})

@@ -277,6 +277,25 @@ def test_drops_in_a_given_table_outlast_a_recipe(make, folder):
     assert table.site.tolist() == [1, 2, 2] and table.dropped_objects[0].count("r") == 2
 
 
+def test_a_recipe_keeps_runner_ups_typed_values_and_zeros_of_a_given_table(make, folder):
+    given = zw.measure_files(folder, progress=False).assign(spots=0)
+    leaf = given.index[given.center_column.round() == 50][-1]
+    row = given.loc[leaf]
+    given.loc[leaf] = zw.batch.with_runner_up(row, zw.batch.read_specimen(row)[1])
+    given.loc[leaf, "folds"] = 7
+    explorer = make(given)
+    teach_leaves(explorer)
+    table = explorer.result
+    assert table.axis_source.tolist() == ["found", "found", "runner-up", "found"]
+    assert table.folds[2] == 7 and table.spots.tolist() == [0] * 4
+
+
+def test_a_table_with_two_rows_for_one_object_is_refused(make, folder):
+    given = zw.measure_files(folder, progress=False)
+    with pytest.raises(ValueError, match="two rows for object 1"):
+        make(pd.concat([given, given]))
+
+
 def test_dropping_every_object_is_no_failure(make):
     explorer = make()
     explorer.load(np.pad(np.ones((20, 40)), 10))

@@ -6,66 +6,113 @@ from typing import Any
 
 import numpy as np
 
-from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, FIELDS, SOURCES, Block, is_ours
+from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, OF_PAGE, Block, is_ours
 from zwidgets.batch.dropping import dropped_spots, encode_spots
 from zwidgets.batch.editing import with_axis, with_runner_up
 from zwidgets.batch.fingerprints import Fingerprint
 from zwidgets.batch.option_text import parse_options
 from zwidgets.batch.pairing import lookalikes, spots_of_rows, successors
 from zwidgets.batch.regions import as_runner_up
+from zwidgets.batch.typed_values import is_same, recorded, typed_values
 from zwidgets.checks import Booleans, Integers
 
 # The labels of the page that a row of a block was measured from.
 LabelsOf = Callable[[dict[str, Any]], Any]
 
+# By row: what the user did that has no object to go to.
+Losses = dict[int, str]
+
 OUTDATED = "corrected before the picture changed"
+RETYPED = "a typed value was measured again"
 _ROUNDING = 0.51  # degrees: a spreadsheet may have saved whole numbers
 
 
-class WouldBeLostError(ValueError):
-    """Something that the user did has no object to go to."""
-
-
-def corrected(rows: Block) -> Booleans:
-    """Rows whose axis was changed, in Review, by `with_axis` or by typing over it."""
+def has_typed_axis(rows: Any) -> Booleans:
+    """Rows of a table or a block whose axis was changed without measuring them about it."""
     turn = np.abs((rows["axis_degrees"] - rows["measured_degrees"] + 90) % 180 - 90)
-    return np.isin(rows["axis_source"], CORRECTED) | (turn > _ROUNDING)
-
-
-def notes(rows: Block) -> Block:
-    """The user's columns that say something in these rows."""
-    return {name: cells for name, cells in rows.items() if not is_ours(name) and any(cells)}
+    return np.asarray((turn > _ROUNDING) & ~_has_chosen_axis(rows))
 
 
 def may_be_lost(rows: Block) -> bool:
     """A note that all rows of a page share can always stay with the page."""
-    return bool(corrected(rows).any()) or any(len(set(c)) > 1 for c in notes(rows).values())
+    return bool(_orphans(rows, np.full(len(rows["file"]), -1)))
 
 
-def carry(earlier: Block, block: Block, labels_of: LabelsOf) -> Block:
+def carry(earlier: Block, block: Block, labels_of: LabelsOf) -> tuple[Block, Losses]:
     """`block` with the user's work on `earlier`, the rows that it is to replace."""
+    # Copies, with room for longer text.
+    block = {n: v.astype(object if v.dtype.kind == "U" else v.dtype) for n, v in block.items()}
     block = _without_dropped(block, earlier)
     heirs = _heirs(earlier, block)
-    for name, cells in notes(earlier).items():
-        block[name] = _carried_notes(name, cells, heirs, len(block["file"]))
-    if len(edits := np.flatnonzero(corrected(earlier))):
-        if (lost := edits[heirs[edits] < 0]).size:
-            label = earlier["label"][lost[0]]
-            raise WouldBeLostError(f"the corrected axis of object {label:.0f}")
-        # Copies, with room for longer text.
-        block = {n: v.astype(object if v.dtype.kind == "U" else v.dtype) for n, v in block.items()}
+    losses = _orphans(earlier, heirs)
+    for name, cells in _notes(earlier).items():
+        stays_with_page = _is_shared(cells) and (heirs < 0).all()
+        block[name] = np.full(len(block["file"]), "", object)
+        block[name][heirs[heirs >= 0]] = cells[heirs >= 0]
+        if stays_with_page:
+            block[name].fill(cells[0])
+    if edits := np.flatnonzero(_corrected(earlier) & (heirs >= 0)).tolist():
         labels = labels_of(_row(block, 0))
-        for edit in edits.tolist():
-            _correct(block, heirs[edit], _row(earlier, edit), labels)
-    return block
+        for edit in edits:
+            try:
+                _correct(block, heirs[edit], _row(earlier, edit), labels)
+            except ValueError:  # the axis misses the object
+                losses[edit] = _axis_of(earlier, edit)
+    for place, typed in typed_values(earlier).items():
+        if heirs[place] >= 0:
+            _retype(block, heirs[place], typed, recorded(earlier["measured_values"][place]))
+    return block, losses
 
 
-def check_nothing_lost(earlier: Block) -> None:
+def losses_without_page(earlier: Block) -> Losses:
     """For rows that are to go with nothing in their place."""
-    if corrected(earlier).any():
-        raise WouldBeLostError("a corrected axis")
-    for name, cells in notes(earlier).items():
-        raise WouldBeLostError(f"{max(cells)!r} in the column {name}")
+    losses = _orphans(earlier, np.full(len(earlier["file"]), -1))
+    for name, cells in _notes(earlier).items():
+        losses = losses or {0: f"{cells[0]!r} in the column {name}"}
+    return losses
+
+
+def _corrected(rows: Block) -> Booleans:
+    return _has_chosen_axis(rows) | has_typed_axis(rows)
+
+
+def _has_chosen_axis(rows: Any) -> Booleans:
+    """In Review, or by `with_axis` or `with_runner_up`."""
+    return np.asarray(np.isin(rows["axis_source"], CORRECTED) | _is_flipped(rows))
+
+
+def _is_flipped(rows: Any) -> Any:
+    """The runner-up of landmarks is the axis that was found."""
+    left_landmarks = (rows["axis_source"] == "found") & (rows["runner_up_source"] == "landmarks")
+    return (rows["axis_source"] == "runner-up") | left_landmarks
+
+
+def _notes(rows: Block) -> Block:
+    """The user's columns that say something in these rows."""
+    return {n: cells for n, cells in rows.items() if not is_ours(n) and (cells != "").any()}
+
+
+def _is_shared(cells: Any) -> bool:
+    return len(set(map(str, cells))) == 1
+
+
+def _orphans(earlier: Block, heirs: Integers) -> Losses:
+    losses: Losses = {}
+    for name, cells in _notes(earlier).items():
+        if not _is_shared(cells):
+            for place in np.flatnonzero((cells != "") & (heirs < 0)).tolist():
+                losses.setdefault(place, f"{cells[place]!r} in the column {name}")
+    for place in np.flatnonzero(_corrected(earlier) & (heirs < 0)).tolist():
+        losses.setdefault(place, _axis_of(earlier, place))
+    for place, typed in typed_values(earlier).items():
+        if heirs[place] < 0:
+            name, value = next(iter(typed.items()))
+            losses.setdefault(place, f"{value!r}, typed into the column {name}")
+    return losses
+
+
+def _axis_of(rows: Block, place: int) -> str:
+    return f"the corrected axis of object {rows['label'][place]:.0f}"
 
 
 def _row(block: Block, place: int) -> dict[str, Any]:
@@ -88,8 +135,7 @@ def _without_dropped(block: Block, earlier: Block) -> Block:
     if kept.any():
         block = {name: values[kept] for name, values in block.items()}
     else:
-        names = {"file", "page", "objects_channel", *FIELDS, *SOURCES} - {"measured_degrees"}
-        block = {name: values[:1] for name, values in block.items() if name in names}
+        block = {name: values[:1] for name, values in block.items() if name in OF_PAGE}
         block["error"] = np.array([ALL_DROPPED], object)
     record = [encode_spots(spots)] + [""] * (len(block["file"]) - 1)
     return block | {"dropped_objects": np.array(record, object)}
@@ -120,16 +166,6 @@ def _heirs(earlier: Block, block: Block) -> Integers:
     return heirs
 
 
-def _carried_notes(name: str, cells: Any, heirs: Integers, count: int) -> Any:
-    carried = np.full(count, "", object)
-    carried[heirs[heirs >= 0]] = cells[heirs >= 0]
-    if len(set(cells)) == 1:
-        return carried if (heirs >= 0).any() else np.full(count, cells[0], object)
-    if lost := [cell for cell in cells[heirs < 0] if cell]:
-        raise WouldBeLostError(f"{lost[0]!r} in the column {name}")
-    return carried
-
-
 def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> None:
     row = _row(block, place)
     # The axis keeps the sense that is nearer to its direction.
@@ -137,23 +173,36 @@ def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> Non
     directed = not math.isnan(turn)
     degrees = edit["axis_degrees"] + (180 * round(turn / 180) if directed else 0)
     point = edit["axis_row"], edit["axis_column"]
-    try:
-        if edit["axis_source"] == "runner-up":
-            edited = with_runner_up(row | as_runner_up(edit), labels)
-        else:
-            edited = with_axis(row, labels, math.radians(degrees), through=point, directed=directed)
-    except ValueError:
-        raise WouldBeLostError(f"the corrected axis of object {edit['label']:.0f}") from None
-    if _is_outdated(edit, row):
-        edited["doubt_reason"] = ", ".join(filter(None, [edited["doubt_reason"], OUTDATED]))
-        edited["doubt"] += 1
+    if _is_flipped(edit):
+        edited = with_runner_up(row | as_runner_up(edit), labels)
+    else:
+        edited = with_axis(row, labels, math.radians(degrees), through=point, directed=directed)
     for name in row:
         block[name][place] = edited[name]
+    if _is_outdated(edit, row):
+        _add_doubt(block, place, OUTDATED)
+
+
+def _retype(block: Block, place: int, typed: dict[str, Any], measured: dict[str, Any]) -> None:
+    """Typed values stay if what they replaced is measured again, and else move aside together."""
+    if all(is_same(block[name][place], measured[name]) for name in typed):
+        for name, value in typed.items():
+            block[name][place] = value
+        return
+    for name, value in typed.items():
+        cells = block.setdefault(f"typed_{name}", np.full(len(block["file"]), "", object))
+        cells[place] = value if isinstance(value, str) else f"{value:.10g}"
+    _add_doubt(block, place, RETYPED)
+
+
+def _add_doubt(block: Block, place: int, reason: str) -> None:
+    block["doubt_reason"][place] = ", ".join(filter(None, [block["doubt_reason"][place], reason]))
+    block["doubt"][place] += 1
 
 
 def _is_outdated(edit: dict[str, Any], row: dict[str, Any]) -> bool:
     """Another page of a stack may be all that changed, so the object must differ too."""
     before, now = (Fingerprint.parse(one["fingerprint"]).picture for one in (edit, row))
     names = "pixels", "center_row", "center_column", "radius"
-    is_same = all(abs(edit[name] - row[name]) < 0.01 for name in names)
-    return OUTDATED in edit["doubt_reason"] or (before not in ("", now) and not is_same)
+    is_alike = all(abs(edit[name] - row[name]) < 0.01 for name in names)
+    return OUTDATED in edit["doubt_reason"] or (before not in ("", now) and not is_alike)

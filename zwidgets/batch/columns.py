@@ -29,14 +29,17 @@ MEASURES = (
     "runner_up_source",
     *("asymmetry_order", "asymmetry_radius", "folds", "rotational_asymmetry"),
 )
+AS_MEASURED = ("measured_degrees", "measured_values")  # against which edits are known
 SOURCES = (
     *("pages", "mask", "settings", "recipe_file", "working_folder"),
-    *("measured_degrees", "dropped_objects", "fingerprint", "table_version"),
+    *(*AS_MEASURED, "dropped_objects", "fingerprint", "table_version"),
 )
 FIELDS = ("field_of_view", "fields_of_view")
+# What a row says of its page, whatever object it holds.
+OF_PAGE = frozenset({"file", "page", "objects_channel", *FIELDS, *SOURCES} - {*AS_MEASURED})
 TEXTS = (
     *("file", "mask", "error", "settings", "recipe_file", "working_folder"),
-    *("objects_channel", "dropped_objects", "fingerprint"),
+    *("objects_channel", "measured_values", "dropped_objects", "fingerprint"),
     *("doubt_reason", "unit", "axis_source", "runner_up_source"),
 )
 INTEGERS = (

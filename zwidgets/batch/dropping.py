@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zwidgets.batch.columns import ALL_DROPPED, MEASURES, SOURCES, TEXTS, is_ours, with_types
+from zwidgets.batch.columns import ALL_DROPPED, OF_PAGE, TEXTS, is_ours, with_types
 from zwidgets.batch.pairing import spots_of_rows
 from zwidgets.checks import Floats
 
@@ -89,9 +89,7 @@ def _chosen(table: "pd.DataFrame", index: Any) -> Any:
 
 def _blank(table: "pd.DataFrame", row: int) -> None:
     """Leave what the row says of its page, and the user's columns."""
-    kept = {"file", "page", "objects_channel", "field_of_view", "fields_of_view", *SOURCES}
-    kept -= {"measured_degrees"}
-    ours = [name for name in table if is_ours(str(name)) and name not in {*kept, "doubtful"}]
+    ours = [name for name in table if is_ours(str(name)) and name not in {*OF_PAGE, "doubtful"}]
     table.loc[row, [name for name in ours if name not in TEXTS]] = np.nan
-    table.loc[row, [name for name in MEASURES if name in TEXTS]] = ""
+    table.loc[row, [name for name in ours if name in TEXTS]] = ""
     table.loc[row, "error"], table.loc[row, "doubtful"] = ALL_DROPPED, False

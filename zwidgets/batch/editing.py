@@ -19,6 +19,7 @@ from zwidgets.batch.regions import (
 )
 from zwidgets.batch.sides import heading, sides
 from zwidgets.batch.specimens import Row, check_measured, region_of
+from zwidgets.batch.typed_values import amended
 from zwidgets.checks import Floats, check_choice, check_integer, check_number, check_shape
 from zwidgets.geometry import Disc
 from zwidgets.moments import chords
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _GIVEN = ("landmarks", "edited")  # axes that a person placed
+_TURNED = "turned"  # the `runner_up_source` of an edited axis that does not divide the area
 _SAME_POINT, _SAME_ANGLE = 0.75, math.radians(1)  # rounding to whole pixels and degrees
 
 
@@ -128,6 +130,8 @@ def _measured_again(
     block |= doubts({NO_HEADING: uncertain} | flags, np.zeros(1))
     changes = {name: values.tolist()[0] for name, values in block.items() if name != "angle"}
     changes["axis_source"] = source
+    if "measured_values" in row:
+        changes["measured_values"] = amended(row["measured_values"], changes)
     return pd.Series({**row, **changes}, dtype=object, name=getattr(row, "name", None))
 
 
@@ -147,10 +151,13 @@ def with_runner_up(row: Row, labels: ArrayLike) -> "pd.Series[Any]":
         raise ValueError("the row has no runner-up; give an axis to with_axis")
     through = row["runner_up_row"], row["runner_up_column"]
     line = np.array([[*through, math.radians(row["runner_up_degrees"])]], float)
-    source = row["runner_up_source"]
-    flipped = _measured_again(row, _region(row, labels), line, False, source, source in _GIVEN)
+    region, source = _region(row, labels), row["runner_up_source"]
+    divides, source = source in _GIVEN, "edited" if source == _TURNED else source
+    flipped = _measured_again(row, region, line, False, source, divides)
     for name, value in as_runner_up(row).items():
         flipped[name] = value
+    if row["axis_source"] == "edited" and not _divides(row, region):
+        flipped["runner_up_source"] = _TURNED
     return flipped
 
 

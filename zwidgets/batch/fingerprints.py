@@ -39,8 +39,7 @@ class Fingerprint(NamedTuple):
 
 def fingerprint(source: Input, segment: str, known: Fingerprint | None = None) -> Fingerprint:
     """Files are read only if their stamp differs from the known one."""
-    paths = [source.folder / path for path in (source.file, source.mask) if path]
-    stamp = digest([file_stamp(path) for path in paths])
+    paths, stamp = _paths(source), source_stamp(source)
     if known is not None and known.stamp == stamp:
         picture, mask = known.picture, known.mask
     else:
@@ -48,6 +47,14 @@ def fingerprint(source: Input, segment: str, known: Fingerprint | None = None) -
     # The order of a file's landmarks changes nothing.
     marks = sorted(repr([*map(float, mark[:-1]), mark.unit]) for mark in source.marks or ())
     return Fingerprint(picture, mask, digest(marks) if marks else "", segment, stamp)
+
+
+def source_stamp(source: Input) -> str:
+    return digest([file_stamp(path) for path in _paths(source)])
+
+
+def _paths(source: Input) -> list[Path]:
+    return [source.folder / path for path in (source.file, source.mask) if path]
 
 
 def digest(value: object) -> str:
@@ -71,7 +78,7 @@ def file_digest(path: Path) -> str:
         return ""
 
 
-@lru_cache(maxsize=64)  # one mask may serve every picture
+@lru_cache(maxsize=2**16)  # a resumed run asks for each changed file twice
 def _content_digest(path: Path, stamp: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

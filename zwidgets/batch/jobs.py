@@ -20,6 +20,7 @@ from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
 from zwidgets.batch.paths import printable, working_folder
 from zwidgets.batch.regions import intensity_columns, measure
 from zwidgets.batch.settings import Settings
+from zwidgets.batch.typed_values import records
 from zwidgets.io import ImageFile, open_image
 from zwidgets.objects.regions import Regions
 
@@ -158,7 +159,10 @@ class _View:
                 picture = self._grey(plane, regions)
                 columns = intensity_columns(regions, picture, settings, scale, marks)
             block |= {column_prefix(plane) + name: values for name, values in columns.items()}
-        return block | {"measured_degrees": block["axis_degrees"].copy()}
+        return block | {
+            "measured_degrees": block["axis_degrees"].copy(),
+            "measured_values": records(block),
+        }
 
     def _grey(self, plane: Plane, regions: Regions) -> NDArray[Any]:
         picture = plane.grey(self.file)

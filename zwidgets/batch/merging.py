@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from zwidgets.batch.carrying import WouldBeLostError, carry, check_nothing_lost
+from zwidgets.batch.carrying import Losses, carry, losses_without_page
 from zwidgets.batch.columns import Block, has_failed
 from zwidgets.batch.fingerprints import Fingerprint
 from zwidgets.batch.resuming import is_unverified, recognised
@@ -52,14 +52,13 @@ class Merger:
         is_checked = is_unverified(earlier) and not has_failed(earlier).any()
         share = recognised(earlier, block) if is_checked else 0.0
         if share < 1:
-            try:
-                self.blocks.append(carry(earlier, block, self._labels_of))
-            except WouldBeLostError as error:
-                if not share:
-                    self._note_loss(key, earlier, error, block["error"][0])
-                    return
-            else:
+            carried, losses = carry(earlier, block, self._labels_of)
+            if not losses:
+                self.blocks.append(carried)
                 self.replaced.add(key)
+                return
+            if not share:
+                self._note_loss(key, earlier, losses, block["error"][0])
                 return
         # The picture is the same, and what differs is the segmenter since version 1.
         saved.amend(key, **{n: block[n][0] for n in ("fingerprint", "mask", "working_folder")})
@@ -72,13 +71,13 @@ class Merger:
             earlier = saved.rows(key) or {}
             if key in self._finished or _same_source(earlier, block):
                 continue
-            try:
-                check_nothing_lost(earlier)
+            if losses := losses_without_page(earlier):
+                self._note_loss(key, earlier, losses, block["error"][0] or "the page is gone")
+            else:
                 self.replaced.add(key)
-            except WouldBeLostError as error:
-                self._note_loss(key, earlier, error, block["error"][0] or "the page is gone")
 
-    def _note_loss(self, key: Key, earlier: Block, loss: Exception, reason: str) -> None:
+    def _note_loss(self, key: Key, earlier: Block, losses: Losses, reason: str) -> None:
+        loss = next(iter(losses.values()))
         page = f", page {earlier['page'][0]:.0f}" if earlier["pages"][0] > 1 else ""
         self.losses[key] = (
             f"{earlier['file'][0]}{page}: {loss} ({reason or 'no object is there now'})"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from zwidgets.batch.fingerprints import Fingerprint, file_digest
+from zwidgets.batch.fingerprints import Fingerprint, file_digest, source_stamp
 from zwidgets.batch.inputs import Input
 from zwidgets.batch.paths import identity, is_file, locate, printable, relative, working_folder
 
@@ -26,12 +26,15 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
     pairs = zip(table["working_folder"].tolist(), table["file"].tolist(), strict=True)
     entries = [_Entry(*pair) for pair in pairs]
     contents: dict[_Entry, set[str]] = defaultdict(set)
+    stamps = set()
     for entry, text in set(zip(entries, table["fingerprint"].tolist(), strict=True)):
-        contents[entry] |= {Fingerprint.parse(text).picture} - {""}
+        known = Fingerprint.parse(text)
+        contents[entry] |= {known.picture} - {""}
+        stamps.add(known.stamp)
     folders = {entry: entry.folder or str(_likely_folder(entry, home)) for entry in entries}
     places = {entry: Path(os.path.normpath(Path(folders[entry], entry.name))) for entry in folders}
     measured = {entry for entry, error in zip(entries, table["error"], strict=True) if not error}
-    owners = _owners(places, contents, measured, inputs)
+    owners = _owners(places, contents, stamps, measured, inputs)
 
     def respelt(name: str, place: Path) -> str:
         if identity(name) == identity(place):
@@ -63,12 +66,14 @@ def _likely_folder(entry: _Entry, home: Path) -> Path:
 def _owners(
     places: dict[_Entry, Path],
     contents: dict[_Entry, set[str]],
+    stamps: set[str],
     measured: set[_Entry],
     inputs: list[Input],
 ) -> dict[_Entry, Input]:
     """The input that each entry stands for: by its place, or else by its content."""
     free = {identity(item.file): item for item in inputs}
     owners = {e: free[key] for e, place in places.items() if (key := identity(place)) in free}
+    owners |= _renumbered(places, contents, stamps, owners, inputs)
     for owner in owners.values():
         free.pop(identity(owner.file), None)
     by_folder: dict[Path, list[_Entry]] = defaultdict(list)
@@ -96,6 +101,41 @@ def _owners(
         if entry not in owners and entry in measured:
             _check_distinct(entry, bool(contents[entry]), free, namesakes)
     return owners
+
+
+def _renumbered(
+    places: dict[_Entry, Path],
+    contents: dict[_Entry, set[str]],
+    stamps: set[str],
+    owners: dict[_Entry, Input],
+    inputs: list[Input],
+) -> dict[_Entry, Input]:
+    """Pictures that took each other's names, as when two are swapped or a series is shifted."""
+    touched = {item.file: item for item in inputs if source_stamp(item) not in stamps}
+    changed = {
+        item.file: entry
+        for entry, item in owners.items()
+        if item.file in touched
+        and contents[entry]
+        and file_digest(item.folder / item.file) not in contents[entry]
+    }
+    if not changed:
+        return {}
+    settled = {item.file for item in owners.values()} - changed.keys()
+    found = {file_digest(i.folder / i.file): i for f, i in touched.items() if f not in settled}
+    lost = [e for e, place in places.items() if e not in owners and not is_file(place)]
+    moves = {
+        entry: found.pop(content)
+        for entry in [*changed.values(), *lost]
+        for content in sorted(contents[entry] & found.keys())[:1]
+    }
+    # Rows whose picture was overwritten stay with its name, so no others can take that.
+    while stuck := [e for e, item in moves.items() if changed.get(item.file, e) not in moves]:
+        for entry in stuck:
+            del moves[entry]
+    # A scan that was only put aside leaves its rows to the new one of its name.
+    refilled = {changed[item.file] for item in moves.values() if item.file in changed}
+    return {e: item for e, item in moves.items() if item.file in changed or e in refilled}
 
 
 def _copies(

@@ -12,6 +12,7 @@ from zwidgets.batch.option_text import can_replace
 from zwidgets.batch.paths import identity, is_file
 from zwidgets.batch.relocating import relocated
 from zwidgets.batch.tables import read_table
+from zwidgets.batch.typed_values import RECORDED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +23,7 @@ Key = tuple[str, int]
 _OF_OBJECTS = (
     *("label", "pixels", "center_row", "center_column", "radius", "pixel_aspect", "doubtful"),
     *("axis_degrees", "axis_row", "axis_column", "axis_source", "direction_degrees"),
-    *("asymmetry", "doubt_reason", "shape_magnitude_2_2", "shape_phase_2_2"),
+    *("runner_up_source", "doubt_reason", "shape_magnitude_2_2", "shape_phase_2_2"),
 )
 
 
@@ -50,9 +51,9 @@ class SavedRows:
         self.views: dict[str, dict[int, list[int]]] = defaultdict(dict)
         for position, (file, view) in enumerate(keys_of(table)):
             self.views[file].setdefault(view, []).append(position)
-        wanted = {"file", "page", "error", *SOURCES, *FIELDS, *_OF_OBJECTS}
+        wanted = {"file", "page", "error", *SOURCES, *FIELDS, *_OF_OBJECTS, *RECORDED}
         self._columns: Block = {
-            str(name): _array(column)
+            str(name): as_array(column)
             for name, column in table.items()
             if name in wanted or not is_ours(str(name))
         }
@@ -114,7 +115,7 @@ def _check_layout(table: "pd.DataFrame", columns: list[str], options: str) -> No
         raise ValueError("some of its rows name no file")
 
 
-def _array(column: "pd.Series[Any]") -> Any:
+def as_array(column: "pd.Series[Any]") -> Any:
     if column.dtype.kind in "biuf":
         return column.to_numpy(float, na_value=np.nan)
     return column.to_numpy(object, copy=True)

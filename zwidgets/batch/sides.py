@@ -10,6 +10,7 @@ from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.regions import area_excess, end_caps, extents, mirror_overlap
 from zwidgets.objects.regions import Regions
 
+_RIGHT_ANGLE = 1e-6  # the cosine that rounding may leave
 _CAP_SHARE, _CAP_PIXELS = 0.03, 4.0  # how much of the length makes an end
 # An end counts fully up to the first value and not at all from the second, in widths:
 _SPREAD = (0.11, 0.16)  # its standard deviation across the axis
@@ -19,7 +20,10 @@ _OFFSET = (0.12, 0.22)  # its distance from the axis
 def heading(angle: Floats, direction: Floats | float) -> tuple[Floats, Booleans]:
     """The sense of each axis that is nearer `direction`, and whether it is a near thing."""
     agreement = np.cos(angle - direction)
-    headings = np.where(np.isnan(agreement), np.nan, angle + math.pi * (agreement < 0))
+    # At a right angle, both point up or both down, so that the way back gives `direction` again.
+    is_opposed = (_degrees(angle, 360) < 180) != (_degrees(np.asarray(direction), 360) < 180)
+    is_reversed = np.where(np.abs(agreement) < _RIGHT_ANGLE, is_opposed, agreement < 0)
+    headings = np.where(np.isnan(agreement), np.nan, angle + math.pi * is_reversed)
     return headings, np.abs(agreement) < 0.5
 
 

@@ -1,6 +1,8 @@
 """The rows of a run so far, kept on disk as a whole table at every moment."""
 
+import logging
 import os
+import shutil
 import time
 from collections import defaultdict
 from itertools import count
@@ -75,7 +77,7 @@ class TableWriter:
         self._measured: list[Block] = []
         self._stamp = None if path is None else file_stamp(path)
         self._replaces_file = self._stamp is not None
-        self._has_written = self._has_succeeded = False
+        self._has_written = self._has_succeeded = self._has_copied = False
         self._next_save = 0.0
         self._start_from(None)
 
@@ -124,8 +126,7 @@ class TableWriter:
             self._save()
         except _UnreadableError as error:
             assert self._path is not None
-            names = (self._path.with_stem(f"{self._path.stem}-rescued-{n}") for n in count(1))
-            rescued = next(name for name in names if not name.exists())
+            rescued = _free_name(self._path, "rescued")
             write_table(self.table(), rescued)
             raise ValueError(
                 f"{self._path.name} was changed during the run and is left as it is: {error}. "
@@ -221,6 +222,7 @@ class TableWriter:
         self._stamp = stamp
 
     def _write(self, path: Path, parts: list[_Part]) -> None:
+        self._keep_version_1(path)
         lines = [line for part in parts for line in part.lines]
         with atomic_output(path) as temporary:
             temporary.write_bytes(
@@ -233,18 +235,33 @@ class TableWriter:
                 raise _SavedMeanwhileError
         self._stamp, self._is_dirty, self._has_written = stamp, False, True
 
+    def _keep_version_1(self, path: Path) -> None:
+        """Its rows do not show what was typed over them, so a copy outlasts their replacement."""
+        if self._saved is None or self._has_copied or not path.exists():
+            return
+        for rows in filter(None, map(self._saved.rows, self._merger.replaced)):
+            if rows["table_version"][0] == 1 and not has_failed(rows).all():
+                shutil.copyfile(path, copy := _free_name(path, "before-upgrade"))
+                self._has_copied = True
+                logging.getLogger(__name__).warning(
+                    "Rows from an earlier zwidgets were measured again. Notes and axes were "
+                    "carried over; any values typed over measurements are only in %s.",
+                    copy.name,
+                )
+                return
+
     def _parts(self, with_lines: bool) -> list[_Part]:
         """The saved rows, then this run's, all with the same columns."""
         groups: dict[tuple[str, ...], list[Block]] = defaultdict(list)
         for block in self._merger.blocks:
             groups[tuple(block)].append(block)
         tables = [to_frame(join(group), self._method.settings.order) for group in groups.values()]
-        names = (str(name) for table in tables for name in table)
-        if added := list(
-            dict.fromkeys(n for n in names if n.startswith("channel_") and n not in self._columns)
-        ):
+        names = dict.fromkeys(str(name) for table in tables for name in table)
+        added = [name for name in names if name not in self._columns]
+        if channels := [name for name in added if name.startswith("channel_")]:
             place = self._columns.index("objects_channel")
-            self._columns = [*self._columns[:place], *added, *self._columns[place:]]
+            self._columns = [*self._columns[:place], *channels, *self._columns[place:]]
+        self._columns += [name for name in added if name not in channels]
         parts = [p if not added else self._part(p.table) for p in self._new_parts]
         parts += map(self._part, tables)
         self._new_parts, self._merger.blocks = parts, []  # in one step, in case of an interrupt
@@ -273,6 +290,11 @@ class TableWriter:
             if position >= saved_count or (file, view) not in self._merger.replaced
         }
         return sorted(places, key=places.__getitem__)
+
+
+def _free_name(path: Path, kind: str) -> Path:
+    names = (path.with_stem(f"{path.stem}-{kind}-{n}") for n in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _content_stamp(stamp: tuple[int, ...]) -> tuple[int, ...]:

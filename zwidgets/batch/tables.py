@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from zwidgets.batch.columns import (
     CORRECTED,
+    FIELDS,
     INTEGERS,
     MEASURES,
     SOURCES,
@@ -114,6 +116,9 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     import pandas as pd
 
     sheet = _read_sheet(path_or_bytes)
+    if "objects_channel" not in sheet.columns:  # without channels, these are the user's own
+        spelt = {f"my_{c}" if c in FIELDS else c: cells for c, cells in sheet.columns.items()}
+        sheet = replace(sheet, columns=spelt)
     numbers = sheet.numbers(list(filter(is_number, sheet.columns)))
     texts = {name: sheet.texts(name) for name in sheet.columns if name not in numbers}
     measured = np.array([not error for error in texts.get("error", [""] * len(sheet.lines))], bool)

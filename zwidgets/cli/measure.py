@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from zwidgets.cli.options import Prefer, preference
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHOWN_ERRORS = 5
 
@@ -84,7 +87,7 @@ def measure(
     interruption.
     """
     from zwidgets.batch import measure_files
-    from zwidgets.batch.columns import TABLE_VERSION, has_failed
+    from zwidgets.batch.columns import has_failed
     from zwidgets.io.atomic import as_path
 
     if as_path(output).is_file() and not (resume or overwrite):
@@ -129,14 +132,29 @@ def measure(
         f"Wrote {output}. Files: {table['file'].nunique()}, objects: {len(measured)}, "
         f"doubtful: {measured['doubtful'].sum()}, failures: {len(failed)}."
     )
-    if earlier := (measured["table_version"] < TABLE_VERSION).sum():
-        typer.echo(
-            f"{earlier} rows are from an earlier zwidgets, whose values differ; see table_version."
-        )
+    for remark in _remarks(measured):
+        typer.echo(remark)
     for file, error in failed[["file", "error"]].head(_SHOWN_ERRORS).to_numpy():
         typer.echo(error if file in error else f"{file}: {error}", err=True)
     if len(failed):
         raise typer.Exit(1)
+
+
+def _remarks(rows: "pd.DataFrame") -> list[str]:
+    from zwidgets.batch.carrying import RETYPED, has_typed_axis
+    from zwidgets.batch.columns import TABLE_VERSION
+
+    kinds: dict[str, Any] = {
+        "are from an earlier zwidgets, whose values differ; see table_version": (
+            rows["table_version"] < TABLE_VERSION
+        ),
+        "were measured again; what was typed over their values is now in typed_ columns": (
+            rows["doubt_reason"].str.contains(RETYPED)
+        ),
+        "have a typed axis_degrees, but length, width and asymmetry are still about "
+        "measured_degrees; correct them in Review or with with_axis": has_typed_axis(rows),
+    }
+    return [f"{found.sum()} rows {text}." for text, found in kinds.items() if found.any()]
 
 
 @contextmanager

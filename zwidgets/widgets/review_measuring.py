@@ -31,6 +31,8 @@ class Measurements:
     def __init__(self, given: "pd.DataFrame | None", segment: Any, paths: Sequence[str]) -> None:
         if given is not None and (missing := _NEEDED - set(given.columns)):
             raise ValueError(f"files lacks the columns {sorted(missing)} that measure_files gives")
+        if given is not None:
+            _check_distinct(given)
         self.given = None if given is None else given.reset_index(drop=True)
         self._segment, self._paths = check_segment(segment), tuple(paths)
         self.uploads = Uploads(paths if given is None else given["file"].tolist())
@@ -90,6 +92,16 @@ class Measurements:
             arguments = f"files, segment=segment, prefer={prefer!r}, progress=False"
             steps += [f"files = {files}", f"table = zw.measure_files({arguments})"]
         return Specimens(table, named, segment, self._pictures, steps, notice)
+
+
+def _check_distinct(table: "pd.DataFrame") -> None:
+    """A correction or a drop would go to the other row."""
+    objects = table.loc[table["label"].notna(), ["file", "page", "label"]]
+    for file, page, label in objects[objects.duplicated()].to_numpy()[:1]:
+        raise ValueError(
+            f"the table has two rows for object {label} of {file}, page {page}; review joined "
+            "tables one at a time, or give each object a label of its own"
+        )
 
 
 def _shared_options(table: "pd.DataFrame") -> dict[str, Any]:
