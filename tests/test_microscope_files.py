@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from zwidgets import io
+from zwidgets import io, samples
 
 RANDOM = np.random.default_rng(0)
 COUNTS = RANDOM.integers(90, 4000, (12, 24, 28), dtype=np.uint16)
@@ -268,3 +268,39 @@ def test_decoders_log_nothing_but_only_while_we_read(caplog):
         assert not caplog.records
         tifffile.imread(BytesIO(odd))
         assert caplog.records
+
+
+@pytest.mark.parametrize(
+    "lut",
+    [
+        np.random.default_rng(1).integers(0, 256, (3, 256)),
+        np.array([RAMP & 0xE0, RAMP << 3 & 0xE0, RAMP << 6 & 0xC0]),
+        (4 * GREEN).clip(0, 255),
+    ],
+    ids=["Glasbey", "3-3-2 RGB", "saturated"],
+)
+@pytest.mark.parametrize("kind", ["flat", "shaded"])
+def test_a_lookup_table_without_order_changes_no_value(lut, kind):
+    grey = (255 * samples.camera(128)).astype(np.uint8)
+    grey = grey if kind == "shaded" else np.where(grey > 99, 200, 10).astype(np.uint8)
+    data = tiff(grey, imagej=True, colormap=(256 * lut).astype(np.uint16))
+    assert np.array_equal(io.read_image(data), grey / 255)
+
+
+@pytest.mark.parametrize("name", ["cat", "coffee", "astronaut", "retina"])
+@pytest.mark.parametrize("palette", list(Image.Palette))
+def test_a_photograph_of_256_colours_from_imagej_keeps_them(name, palette):
+    colour = (255 * getattr(samples, name)(128, color=True)).astype(np.uint8)
+    picture = Image.fromarray(colour).convert("P", palette=palette)
+    entries = np.reshape(picture.getpalette(), (-1, 3)).T
+    colours = np.pad(entries, [(0, 0), (0, 256 - entries.shape[1])]).astype(np.uint16) * 257
+    data = tiff(np.asarray(picture), imagej=True, colormap=colours)
+    assert np.array_equal(ask(data, "samples"), picture.convert("RGB"))
+
+
+@pytest.mark.parametrize("count", [2, 4])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_saturated_stain_without_offset_is_no_alpha(count, dtype):
+    stack = np.random.default_rng(0).normal(0, 4, (count, 40, 48)).clip(0).astype(dtype)
+    stack[:, 10:20, 10:20] = np.iinfo(dtype).max
+    assert np.array_equal(fields(npy(np.moveaxis(stack, 0, -1))), [stack])

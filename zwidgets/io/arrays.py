@@ -11,6 +11,7 @@ from zwidgets.io.raster import Decoder, Raster, Samples, white_of
 
 _MOST_BANDS = 16
 _CLEAR_OR_OPAQUE = 0.25  # the least share of an alpha channel that is one or the other
+_SPECKLED = 0.1  # the share of neighbours that are 0 and faint, in noise that was cut off at 0
 
 
 class ArrayDecoder(Decoder):
@@ -45,10 +46,15 @@ def ends_in_bands(shape: tuple[int, ...]) -> bool:
 def is_opacity(channel: Samples) -> bool:
     """Whether a last channel is alpha: even, or reaching opaque and largely clear or opaque.
 
-    A measurement, such as a fourth stain, has an offset and noise, and seldom saturates.
+    A measurement, such as a fourth stain, has noise, even where it saturates.
     """
     white, low, high = white_of(channel.dtype), channel.min(), channel.max()
     if low == high:
         return bool(0 < high <= white)
-    extremes = np.count_nonzero((channel == 0) | (channel == white))
+    is_clear = channel == 0
+    is_faint = (channel > 0) & (channel < white / 4)
+    flips = (is_clear[:, 1:] & is_faint[:, :-1]) | (is_faint[:, 1:] & is_clear[:, :-1])
+    if np.count_nonzero(flips) > max(_SPECKLED * channel.size, 2 * len(channel)):
+        return False
+    extremes = np.count_nonzero(is_clear | (channel == white))
     return bool(low >= 0 and high == white and extremes >= _CLEAR_OR_OPAQUE * channel.size)

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from zwidgets.checks import check_shape
+from zwidgets.io.codecs import webp_is_lossy
 from zwidgets.io.palettes import is_lookup_table
 from zwidgets.io.raster import Decoder, Raster, Samples
 from zwidgets.limits import MAX_PIXELS
@@ -62,10 +63,15 @@ class PillowDecoder(Decoder):
         elif image.format == "AVIF" and self.count == 1:
             raster = self._avif()
         elif image.format == "WEBP" and self.count == 1:  # Pillow would hold four copies
-            raster = Raster.of(imagecodecs.webp_decode(self._bytes()))
+            data = self._bytes()
+            # Opacity is stored without loss, so it can still be a mask.
+            is_lossy = webp_is_lossy(data) and not image.has_transparency_data
+            doubt = "" if webp_is_lossy(data) is False else "WebP"
+            raster = Raster.of(imagecodecs.webp_decode(data))
+            raster = replace(raster, lossy="WebP" if is_lossy else "", maybe_lossy=doubt)
         else:
             raster = _loaded(image)
-        if image.format in ("WEBP", "AVIF"):
+        if image.format == "AVIF" or (image.format == "WEBP" and self.count > 1):
             raster = replace(raster, maybe_lossy="WebP" if image.format == "WEBP" else "AVIF")
         # Asking a PNG for metadata that it lacks would decode a deep one a second time.
         if image.format == "PNG" and "exif" not in image.info and b"eXIf" not in self._bytes():

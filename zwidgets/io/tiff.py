@@ -11,8 +11,9 @@ from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG
 
 from zwidgets.checks import check_shape
 from zwidgets.io.arrays import ArrayDecoder, ends_in_bands
+from zwidgets.io.codecs import is_irreversible_jpeg2000, webp_is_lossy
 from zwidgets.io.layout import Place
-from zwidgets.io.palettes import is_lookup_table
+from zwidgets.io.palettes import is_lookup_table, is_own_palette
 from zwidgets.io.pillow import PillowDecoder
 from zwidgets.io.raster import Decoder, Raster, Samples
 from zwidgets.io.tiff_places import tiff_places
@@ -22,6 +23,8 @@ from zwidgets.limits import MAX_PIXELS
 _FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
 # None, fax, LZW, Deflate twice, PackBits, LZMA, Zstandard twice and PNG.
 _LOSSLESS = (1, *_FAX, 5, 8, 32946, 32773, 34925, 34926, 50000, 34933)
+_JPEG2000 = (33003, 33004, 33005, 34712)
+_HEADER = 4096  # bytes
 _INSTRUMENTS = ("imagej", "ome", "lsm", "stk", "metaseries", "fluoview", "nih")
 
 
@@ -89,9 +92,9 @@ class TiffDecoder(Decoder):
             white,
             alpha=plane.alpha,
             orientation=plane.orientation,
-            lossy="JPEG" * is_jpeg,
+            lossy="JPEG" if is_jpeg else self._lossy_codec(page),
             maybe_lossy=_doubtful_codec(page),
-            **self._colours(plane),
+            **self._colours(plane, samples),
         )
 
     def places(self) -> list[Place]:
@@ -111,7 +114,18 @@ class TiffDecoder(Decoder):
             self._parts[page.hash] = parts
         return self._parts[page.hash]
 
-    def _colours(self, plane: Plane) -> dict[str, Any]:
+    def _lossy_codec(self, page: Any) -> str:
+        """The codec's name, if a strip or tile says that it alters samples."""
+        if page.compression not in (*_JPEG2000, COMPRESSION.WEBP):
+            return ""
+        handle = self._tiff.filehandle
+        handle.seek(max(page.dataoffsets))  # empty tiles have the offset 0
+        header = handle.read(_HEADER)
+        if page.compression in _JPEG2000:
+            return "JPEG 2000" if is_irreversible_jpeg2000(header) else ""
+        return "WebP" if webp_is_lossy(header) else ""
+
+    def _colours(self, plane: Plane, samples: Samples) -> dict[str, Any]:
         """The model and palette. A lookup table, also an inverting one, only displays values."""
         tiff, page = self._tiff, plane.page
         if plane.model == "inverted" and (tiff.is_imagej or page.dtype.kind == "f"):
@@ -123,7 +137,9 @@ class TiffDecoder(Decoder):
             return {"model": "grey"}
         # The standard asks for 16-bit entries, but some programs write 8.
         palette = page.colormap.T / (65535 if page.colormap.max() > 255 else 255)
-        if is_lookup_table(palette, from_instrument):
+        if is_lookup_table(palette, from_instrument) or (
+            from_instrument and not is_own_palette(palette, samples[..., 0])
+        ):
             return {"model": "grey"}
         return {"model": "palette", "palette": palette}
 
