@@ -4,6 +4,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 from scipy import ndimage
 from skimage.measure import label
 
@@ -183,3 +184,94 @@ def test_lossy_labels_are_refused(data):
 )
 def test_the_same_codecs_without_loss_are_read(data):
     assert np.array_equal(io.read_labels(data), LABELS)
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [(COLUMNS % 9 > 0) | (ROWS > 90), (COLUMNS < 100) | (COLUMNS % 9 > 0), ROWS % 12 > 1],
+    ids=["two sliced", "one sliced", "all sliced"],
+)
+def test_labels_in_many_pieces_that_lie_together_are_no_classes(kept):
+    labels = label(CELLS) * kept
+    assert np.array_equal(objects(labels), labels)
+    assert zw.measure_regions(labels)["doubt_reason"].str.contains("pieces").any()
+
+
+def test_high_numbers_are_no_classes():
+    labels = MANY * (700 + (COLUMNS % 30 > 22))
+    assert np.array_equal(objects(labels), labels)
+
+
+def test_tissue_with_a_divided_cell_loses_no_cell():
+    tissue = np.where(disc(70, 60, 12) | disc(70, 170, 12), 4, 1 + COLUMNS // 70)
+    assert np.array_equal(objects(tissue), tissue)
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.int32])
+def test_the_only_label_of_a_deep_image_is_no_grey(dtype):
+    labels = 150 * (disc(30, 30, 15) | disc(120, 170, 10)).astype(dtype)
+    assert np.array_equal(objects(labels), labels)
+
+
+@pytest.mark.parametrize("quality", [60, 85, 95])
+def test_a_mask_that_was_once_a_jpeg(quality):
+    mask = imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(CELLS * np.uint8(255), quality))
+    assert np.array_equal(objects(mask), label(CELLS))
+
+
+SOFT = ndimage.gaussian_filter(CELLS * 255.0, 1).round().astype(np.uint8)
+
+
+def test_a_soft_mask_enlarged_in_blocks():
+    mask = SOFT.repeat(3, 0).repeat(3, 1)
+    assert np.array_equal(objects(mask), label(mask > 127))
+
+
+def test_probabilities_that_stay_below_one():
+    chances = SOFT * (0.8 / 255)
+    assert np.array_equal(objects(chances), label(chances >= 0.5))
+
+
+def test_a_soft_mask_of_floats_up_to_255():
+    mask = ndimage.gaussian_filter(CELLS * np.float32(255), 1)
+    assert np.array_equal(objects(io.read_labels(tiff(mask))), label(mask >= 127.5))
+
+
+def saved(image, kind, **options):
+    file = BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        saved(Image.fromarray(SOFT), "GIF"),
+        saved(Image.fromarray(SOFT).convert("RGB").quantize(128), "PNG"),
+        saved(Image.fromarray(SOFT), "WEBP", lossless=True),
+    ],
+    ids=["GIF", "PNG with a palette", "lossless WebP"],
+)
+def test_a_soft_mask_in_other_formats(data):
+    assert np.array_equal(objects(io.read_labels(data)), label(SOFT > 127))
+
+
+def test_labels_with_a_grey_palette_are_their_indices():
+    image = Image.fromarray(label(CELLS).astype(np.uint8))
+    image.putpalette(np.repeat([0, 85, 170, 255], 3).tolist())
+    assert np.array_equal(io.read_labels(saved(image, "PNG")), label(CELLS))
+
+
+@pytest.mark.parametrize("labels", [CELLS * np.uint8(5), LABELS * np.uint16(100)], ids=["8", "16"])
+@pytest.mark.parametrize("level", [20, 45, 80])
+@pytest.mark.parametrize("tile", [None, (64, 64)])
+def test_irreversible_jpeg_2000_is_refused_even_where_it_left_no_trace(labels, level, tile):
+    options = {"reversible": False, "level": level}
+    with pytest.raises(ValueError, match="lossy JPEG 2000"):
+        io.read_labels(tiff(labels, compression="jpeg2000", compressionargs=options, tile=tile))
+
+
+@pytest.mark.parametrize("quality", [50, 95])
+def test_lossy_webp_of_low_labels_is_refused(quality):
+    with pytest.raises(ValueError, match="lossy WebP"):
+        io.read_labels(saved(Image.fromarray(CELLS * np.uint8(1)), "WEBP", quality=quality))

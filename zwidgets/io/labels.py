@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from zwidgets.checks import Floats
 from zwidgets.io.raster import Raster, Samples
 
+_FULL_RANGE = 240  # from black to white, after quantising
 _SPECK = 3  # pixels
 _MOST_SLOPES = 0.3  # of the pixels at edges; in labels, only those where three objects meet
 _OVERSHOOT = 0.25  # of a mask that was resized with a cubic filter
@@ -21,15 +23,30 @@ def labels_of(raster: Raster) -> Samples:
     if raster.model == "cmyk" or (samples[..., 1:] != samples[..., :1]).any():
         raise ValueError("it is in colour; save labels as grey or with a palette")
     values = np.ascontiguousarray(samples[..., 0])
+    if raster.palette is not None:
+        values = _indices_or_shades(values, raster.palette)
     if values.dtype.kind != "f":
         return values.astype(np.uint8) if values.dtype == bool else values
     if np.all((np.abs(values) <= np.float64(2**53)) & (values == np.rint(values))):
         return values.astype(np.int64)
-    if not (values.min() >= -_OVERSHOOT and values.max() <= 1 + _OVERSHOOT):
+    white = 255 if abs(values.max() / 255 - 1) <= _OVERSHOOT else 1
+    if not (values.min() >= -_OVERSHOOT * white and values.max() <= (1 + _OVERSHOOT) * white):
         raise ValueError(
-            "labels must be whole numbers, or a mask from 0 to 1; it holds other fractions or NaN"
+            "labels must be whole numbers, or a mask from 0 to 1 or 255; it holds other fractions "
+            "or NaN"
         )
     return values
+
+
+def _indices_or_shades(indices: Samples, palette: Floats) -> Samples:
+    """GIF and PNG optimisers renumber the greys of a soft mask, so its indices mean nothing."""
+    entries = np.rint(255 * palette).astype(np.uint8)
+    used = entries.take(np.flatnonzero(np.bincount(indices.ravel())), axis=0, mode="clip")
+    is_grey = (used[:, :3] == used[:, :1]).all() and (used[:, 3:] == 255).all()
+    if not is_grey or np.ptp(used[:, 0]) < _FULL_RANGE:
+        return indices
+    shades = entries[:, 0].take(indices, mode="clip")
+    return shades if _has_ringing(shades) else indices
 
 
 def _altered(codec: str) -> str:

@@ -253,8 +253,8 @@ def read_labels(
 ) -> NDArray[Any]:
     """Read a label image or a mask as the integers that it stores, upright and unscaled.
 
-    A palette picture gives its indices, and a soft mask of floats from 0 to 1 its floats. Lossy
-    compression, true colour and other fractions are refused. The arguments are `read_image`'s.
+    A palette picture gives its indices, and a soft mask its greys or floats. Lossy compression,
+    true colour and other fractions are refused. The arguments are `read_image`'s.
 
     Examples
     --------

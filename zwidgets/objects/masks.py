@@ -17,10 +17,13 @@ _SIZEABLE = 0.05  # of a value's largest piece; smaller ones are stray specks
 _LEAST_PIECE = 9  # pixels
 _BRIGHT = 100  # values from here to 255 are as likely a brush's grey as an object's number
 _CLOSE = 0.4  # the share of their common box that the pieces of one object fill
+_LOCAL = 0.5  # the share of the picture that this box covers at most, if they are many
 _CLEAR_BORDER = 2 / 3  # the share of the border that marks a background
 _FEWEST_GREYS = 64  # the lowest top value of a soft mask in whole numbers
 _EXTREME = 0.1  # of a soft mask's range, at either end
 _OVERSHOOT = 0.25  # of a mask that was resized with a cubic filter
+_LEAST_PEAK = 0.6  # of a map of probabilities
+_MOTTLED = 4  # pieces per value
 _PROBES = 256
 
 
@@ -42,7 +45,7 @@ def number_objects(image: NDArray[Any]) -> Numbered:
     values = _whole_numbers(values)
     if (runs[:, 2] - runs[:, 1]).sum() == image.size and values.min() < values.max():
         return _without_zero(image, runs, values)
-    return _labels_or_classes(runs, values)
+    return _labels_or_classes(image, runs, values)
 
 
 def number_labels(image: NDArray[Any]) -> Numbered:
@@ -55,7 +58,7 @@ def number_labels(image: NDArray[Any]) -> Numbered:
     return Numbered(runs, connect(runs) if is_white else values, {})
 
 
-def _labels_or_classes(runs: Integers, values: NDArray[np.int64]) -> Numbered:
+def _labels_or_classes(image: NDArray[Any], runs: Integers, values: NDArray[np.int64]) -> Numbered:
     """For an image whose background is 0."""
     if values[0] in (1, *WHITES) and values.min() == values.max():
         return Numbered(runs, connect(runs), {})
@@ -64,13 +67,27 @@ def _labels_or_classes(runs: Integers, values: NDArray[np.int64]) -> Numbered:
     pieces = connect(runs, values)
     kinds, counts = _sizeable_pieces(runs, values, pieces)
     if len(kinds) > 1:
-        is_classes = counts.mean() >= _MOST_PIECES - 1
+        is_classes = _are_classes(runs, values, kinds, counts, image.size)
     else:  # a mask's objects may all be tiny
-        is_grey = _BRIGHT <= kinds[0] <= 255 and not _lie_close(runs, pieces)
-        is_classes = is_grey or (pieces.max() > _MOST_PIECES and not _is_mostly_one(runs, pieces))
-    if is_classes or counts.max() > _MOST_PIECES:
+        is_deep = image.dtype.kind in "iu" and image.itemsize in (2, 4)  # no brush paints these
+        is_grey = _BRIGHT <= kinds[0] <= 255 and not is_deep and not _lie_close(runs)
+        is_many = pieces.max() > _MOST_PIECES and not _is_mostly_one(runs, pieces)
+        is_classes = (is_grey and pieces.max() > 1) or is_many or counts[0] > _MOST_PIECES
+    if is_classes:
         return Numbered(runs, pieces, {})
     return Numbered(runs, values, {IN_PIECES: kinds[counts > 1]})
+
+
+def _are_classes(
+    runs: Integers, values: NDArray[np.int64], kinds: NDArray[np.int64], counts: Integers, size: int
+) -> bool:
+    """A class is strewn over the picture. The pieces of a label stay together."""
+    if kinds[-1] > 255 and kinds[-1] not in WHITES:
+        return False
+    groups = (runs[values == kind] for kind in kinds)
+    is_gathered = [_lie_close(own) and _box_area(own) < _LOCAL * size for own in groups]
+    strewn = np.where(is_gathered, 1, counts)
+    return bool(strewn.mean() >= _MOST_PIECES - 1 or strewn.max() > _MOST_PIECES)
 
 
 def _without_zero(image: NDArray[Any], runs: Integers, values: NDArray[np.int64]) -> Numbered:
@@ -81,6 +98,9 @@ def _without_zero(image: NDArray[Any], runs: Integers, values: NDArray[np.int64]
     kept = values != candidates[lengths.argmax()]
     if _has_few_values(values):
         kinds, counts = _sizeable_pieces(runs, values, connect(runs, values))
+        is_tissue = not is_clear and len(kinds) > 2
+        if is_tissue and not _are_classes(runs, values, kinds, counts, image.size):
+            return Numbered(runs, values, {IN_PIECES: kinds[counts > 1]})
         if counts.max() > 1 or (is_clear and len(kinds) == 2):
             pieces = connect(runs[kept], values[kept])
             doubts = {} if is_clear else {UNSURE_BACKGROUND: np.unique(pieces)}
@@ -115,22 +135,29 @@ def _is_mostly_one(runs: Integers, pieces: NDArray[np.int64]) -> bool:
     return bool(areas.max() >= (1 - _SIZEABLE) * areas.sum())
 
 
-def _lie_close(runs: Integers, pieces: NDArray[np.int64]) -> bool:
-    box = (np.ptp(runs[:, 0]) + 1) * (runs[:, 2].max() - runs[:, 1].min())
-    return bool(pieces.max() == 1 or _areas(runs, pieces).sum() >= _CLOSE * box)
+def _lie_close(runs: Integers) -> bool:
+    return bool((runs[:, 2] - runs[:, 1]).sum() >= _CLOSE * _box_area(runs))
+
+
+def _box_area(runs: Integers) -> int:
+    return int((np.ptp(runs[:, 0]) + 1) * (runs[:, 2].max() - runs[:, 1].min()))
 
 
 def _soft_threshold(image: NDArray[Any], runs: Integers, values: NDArray[Any]) -> float | None:
     """The value halfway up the edges of a soft mask, or None for any other image."""
     top = float(values.max())
     has_fractions = values.dtype.kind == "f" and bool((values != np.rint(values)).any())
-    if has_fractions and 1 - _EXTREME <= top <= 1 + _OVERSHOOT:
-        top = 1.0
-    elif not _FEWEST_GREYS <= top < np.inf:
+    if has_fractions and _LEAST_PEAK <= top <= 1 + _OVERSHOOT:
+        top, middle = min(top, 1.0), 0.5
+    elif _FEWEST_GREYS <= top < np.inf:
+        middle = top / 2
+    else:
         return None
     if values.min() < -_OVERSHOOT * top * has_fractions:
         return None
     lengths = runs[:, 2] - runs[:, 1]
+    if top in WHITES and not has_fractions and _is_mottled(runs, values, top, image.size):
+        return middle
     between = np.flatnonzero((values > _EXTREME * top) & (values < (1 - _EXTREME) * top))
     probes = between[:: len(between) // _PROBES + 1]
     on_slope = _on_slope(image, runs[probes])
@@ -141,11 +168,22 @@ def _soft_threshold(image: NDArray[Any], runs: Integers, values: NDArray[Any]) -
     solid, upper = (lengths[values >= share * top].sum() for share in (1 - _EXTREME, 0.5))
     is_edges = 2 * lengths[probes][on_slope].sum() >= lengths[probes].sum()
     if is_edges and 2 * lengths[between].sum() < image.size and solid >= _EXTREME * upper:
-        return top / 2
+        return middle
     raise ValueError(
         "labels must be whole numbers that name objects, or a mask, but it holds shades of grey "
         "like a photograph or labels that were blurred or resized; segment or threshold it first"
     )
+
+
+def _is_mottled(runs: Integers, values: NDArray[Any], white: float, size: int) -> bool:
+    """Black and white with crumbs of many greys, as after JPEG or after enlarging a soft mask."""
+    lengths = runs[:, 2] - runs[:, 1]
+    solid = lengths[values >= (1 - _EXTREME) * white].sum()
+    grey = lengths[values > _EXTREME * white].sum() - solid
+    if grey > min(solid, _EXTREME * size) or values.min() < 0:
+        return False
+    count = len(np.unique(values))
+    return bool(count > _MOST_CLASSES and connect(runs, values).max() > _MOTTLED * count)
 
 
 def _on_slope(image: NDArray[Any], runs: Integers) -> NDArray[np.bool_]:
