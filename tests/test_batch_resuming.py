@@ -200,6 +200,29 @@ def test_a_picture_moved_over_another_leaves_both_notes():
     assert Path(table["file"]["alone"]).name == "b.png" and len(table) == 4
 
 
+@pytest.mark.parametrize("through", [None, (45, 40)])
+def test_a_carried_axis_keeps_its_rule_for_left_minus_right(through):
+    table = measure()
+    row = table.loc[2]
+    labels = batch.read_specimen(row)[1]
+    table.loc[2] = batch.with_axis(row, labels, 0, through=through, directed=True)
+    save(table)
+    draw("scans/b.png", (50, 40, 26))
+    row = resume().loc[2]
+    labels = batch.read_specimen(row)[1]
+    between_ends, along_axis = (
+        batch.with_axis(row, labels, 0, divides=rule)["left_minus_right"] for rule in (False, True)
+    )
+    assert abs(along_axis - between_ends) > 50
+    assert row["left_minus_right"] == pytest.approx(along_axis if through else between_ends)
+
+
+def test_a_channel_may_be_resumed_in_another_letter_case():
+    Image.open("scans/b.png").convert("RGB").save("c.png")
+    save(measure("c.png", channel="red").assign(note="kept"))
+    assert resume("c.png", channel="RED")["note"].tolist() == ["kept"]
+
+
 def test_a_runner_up_stays_one():
     table = measure()
     row = table.loc[2]
@@ -501,6 +524,17 @@ def test_version_1_is_copied_before_its_rows_are_replaced(version_1, caplog):
     resume()
     assert Path("t-before-upgrade-1.csv").read_bytes() == before
     assert "t-before-upgrade-1.csv" in caplog.text
+
+
+def test_version_1_is_not_taken_for_another_folders_table(version_1, monkeypatch):
+    draw("../tuesday/scans/a.png", CORNER)
+    draw("../tuesday/scans/b.png", CORNER)
+    monkeypatch.chdir("../tuesday")
+    refused("did not record its folder", output="../work/t.csv")
+    monkeypatch.chdir("../work")
+    resume()
+    monkeypatch.chdir("../tuesday")
+    assert resume(output="../work/t.csv")["table_version"].tolist() == [1, 1, 1, 2, 2, 2]
 
 
 def test_a_column_added_to_version_1_is_not_taken_for_a_new_one(version_1):

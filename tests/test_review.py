@@ -296,6 +296,15 @@ def test_a_table_with_two_rows_for_one_object_is_refused(make, folder):
         make(pd.concat([given, given]))
 
 
+def test_an_axis_from_other_settings_keeps_the_rule_for_left_minus_right(make):
+    explorer = make()
+    explorer.load(np.pad(np.hypot(*np.ogrid[-1:1:41j, -1:1:81j]) < 1, 10).astype(float))
+    row = explorer.result.iloc[0]
+    explorer.edits = {(row.file, 0, 1): (0.0, row.axis_row + 1.5, row.axis_column)}
+    assert explorer.result.axis_row[0] == row.axis_row + 1.5
+    assert explorer.result.left_minus_right[0] == pytest.approx(0, abs=5)
+
+
 def test_dropping_every_object_is_no_failure(make):
     explorer = make()
     explorer.load(np.pad(np.ones((20, 40)), 10))

@@ -8,7 +8,7 @@ import numpy as np
 
 from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, OF_PAGE, Block, is_ours
 from zwidgets.batch.dropping import dropped_spots, encode_spots
-from zwidgets.batch.editing import with_axis, with_runner_up
+from zwidgets.batch.editing import divided_before, with_axis, with_runner_up
 from zwidgets.batch.fingerprints import Fingerprint
 from zwidgets.batch.option_text import parse_options
 from zwidgets.batch.pairing import lookalikes, spots_of_rows, successors
@@ -176,7 +176,8 @@ def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> Non
     if _is_flipped(edit):
         edited = with_runner_up(row | as_runner_up(edit), labels)
     else:
-        edited = with_axis(row, labels, math.radians(degrees), through=point, directed=directed)
+        angle, divides = math.radians(degrees), divided_before(edit, row, labels)
+        edited = with_axis(row, labels, angle, through=point, directed=directed, divides=divides)
     for name in row:
         block[name][place] = edited[name]
     if _is_outdated(edit, row):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _GIVEN = ("landmarks", "edited")  # axes that a person placed
 _TURNED = "turned"  # the `runner_up_source` of an edited axis that does not divide the area
+_SAME_AREA = 0.01  # pixels
 _SAME_POINT, _SAME_ANGLE = 0.75, math.radians(1)  # rounding to whole pixels and degrees
 
 
@@ -41,6 +42,7 @@ def with_axis(
     *,
     through: tuple[float, float] | None = None,
     directed: bool = False,
+    divides: bool | None = None,
 ) -> "pd.Series[Any]":
     """A copy of a row, measured about an axis of your own.
 
@@ -53,12 +55,14 @@ def with_axis(
     angle
         Of the axis, in radians.
     through
-        (row, column) of a point on the axis. Default: the point that the row has. A line through
-        another point divides the area for `left_minus_right`; one that only turns a found axis
-        leaves that to the line between the object's ends.
+        (row, column) of a point on the axis. Default: the point that the row has.
     directed
         Whether `angle` points from base to tip, which signs `left_minus_right`. Otherwise a row
         that had a direction takes the nearer sense of the new axis, and one without stays without.
+    divides
+        Whether the axis itself divides the area for `left_minus_right`, or else the line between
+        the object's ends. By default a line through another point does, and one that is only
+        turned keeps the row's rule.
 
     Examples
     --------
@@ -73,8 +77,18 @@ def with_axis(
     angle = check_number(angle, "angle")
     point = Disc((row["axis_row"], row["axis_column"]) if through is None else through, 1).center
     region, line = _region(row, labels), np.array([[*point, angle]])
-    divides = _is_moved(row, line, region.aspect) or _divides(row, region)
-    return _measured_again(row, region, line, directed, "edited", divides)
+    if divides is None:
+        divides = _is_moved(row, line, region.aspect) or _divides(row, region)
+    return _measured_again(row, region, line, directed, "edited", bool(divides))
+
+
+def divided_before(earlier: dict[str, Any], row: Row, labels: ArrayLike) -> bool:
+    """Whether an earlier row's axis divided its area. `row` holds the object as it is now."""
+    point = {
+        f"axis_{part}": earlier[f"axis_{part}"] + row[f"center_{part}"] - earlier[f"center_{part}"]
+        for part in ("row", "column")
+    }
+    return _divides(earlier | point, _region(row, labels))
 
 
 def _region(row: Row, labels: ArrayLike) -> Regions:
@@ -105,7 +119,8 @@ def _divides(row: Row, region: Regions) -> bool:
         abs(block["left_minus_right"][0] - abs(row["left_minus_right"]))
         for block in (along_axis, between_ends)
     ]
-    return bool(errors[0] <= errors[1])
+    # Both rules give a symmetric object the same value, and most edits start from a found axis.
+    return bool(errors[0] + _SAME_AREA * row["pixel_size"] ** 2 < errors[1])
 
 
 def _measured_again(

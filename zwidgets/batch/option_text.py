@@ -20,4 +20,6 @@ def can_replace(earlier: str, now: str) -> bool:
     """Whether rows may be measured again with other options. One left out was likely forgotten."""
     before, after = parse_options(earlier), parse_options(now)
     omitted = before.keys() - after.keys() - (_OUTLINES if _OUTLINES & after.keys() else set())
-    return not omitted and all(before.get(name) == after.get(name) for name in _LAYOUT)
+    return not omitted and all(
+        before.get(name, "").casefold() == after.get(name, "").casefold() for name in _LAYOUT
+    )

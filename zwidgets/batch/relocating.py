@@ -31,9 +31,10 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
         known = Fingerprint.parse(text)
         contents[entry] |= {known.picture} - {""}
         stamps.add(known.stamp)
+    measured = {entry for entry, error in zip(entries, table["error"], strict=True) if not error}
+    _check_only_folder([e.name for e in measured if not (e.folder or contents[e])], home)
     folders = {entry: entry.folder or str(_likely_folder(entry, home)) for entry in entries}
     places = {entry: Path(os.path.normpath(Path(folders[entry], entry.name))) for entry in folders}
-    measured = {entry for entry, error in zip(entries, table["error"], strict=True) if not error}
     owners = _owners(places, contents, stamps, measured, inputs)
 
     def respelt(name: str, place: Path) -> str:
@@ -61,6 +62,24 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
 def _likely_folder(entry: _Entry, home: Path) -> Path:
     """Version 1 has no record of it."""
     return home if not is_file(entry.name) and is_file(home / entry.name) else Path.cwd()
+
+
+def _check_only_folder(names: list[str], home: Path) -> None:
+    """Version 1 may have been measured in a nearby folder whose pictures have the same names."""
+    here = Path.cwd()
+    names = sorted(name for name in names if not Path(name).is_absolute() and is_file(name))
+    if not names or home.samefile(here):
+        return
+    siblings = [] if home.is_relative_to(here) else here.parent.glob("*/")
+    for other in [home, *home.glob("*/"), *siblings]:
+        if all(is_file(other / name) for name in names) and any(
+            file_digest(other / name) != file_digest(here / name) for name in names
+        ):
+            raise ValueError(
+                f"an earlier zwidgets did not record its folder, and both {here} and {other} have "
+                f"{names[0]}; move the table into the folder where it was measured, and resume "
+                "it once from there"
+            )
 
 
 def _owners(

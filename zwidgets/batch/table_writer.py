@@ -244,8 +244,8 @@ class TableWriter:
                 shutil.copyfile(path, copy := _free_name(path, "before-upgrade"))
                 self._has_copied = True
                 logging.getLogger(__name__).warning(
-                    "Rows from an earlier zwidgets were measured again. Notes and axes were "
-                    "carried over; any values typed over measurements are only in %s.",
+                    "Rows from an earlier zwidgets were measured again. Any axes or other values "
+                    "that were typed over them are now only in %s.",
                     copy.name,
                 )
                 return

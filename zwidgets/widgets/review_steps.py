@@ -13,7 +13,10 @@ def with_line(row: Any, labels: Any, line: tuple[float, float, float]) -> Any:
     runner_up = [row[f"runner_up_{part}"] for part in ("degrees", "row", "column")]
     if np.allclose(line, runner_up, rtol=1e-9, atol=1e-9):
         return zw.batch.with_runner_up(row, labels)
-    return zw.batch.with_axis(row, labels, np.radians(line[0]), through=line[1:])
+    # Another point is that of a runner-up, or of an axis found under other settings.
+    is_own = np.allclose(line[1:], [row["axis_row"], row["axis_column"]], rtol=1e-9, atol=1e-9)
+    angle, divides = np.radians(line[0]), None if is_own else False
+    return zw.batch.with_axis(row, labels, angle, through=line[1:], divides=divides)
 
 
 def count(table: pd.DataFrame, corrected: int, dropped: int) -> dict[str, int]:
