@@ -19,6 +19,7 @@ from scenes import (
     slab,
 )
 
+import zwidgets as zw
 from zwidgets.batch import segment_objects
 
 LEAF, OTHER = blade(130, 200, 120, 45, 20), blade(235, 270, 80, 28, -10)
@@ -172,3 +173,97 @@ SCENES = {
 def test_the_right_objects_are_found(name, camera):
     ground, layers, objects = SCENES[name]
     assert_found(segment_objects(shot(ground, *layers, camera=camera), channel_axis=-1), objects)
+
+
+def doubts(tmp_path, ground, *layers):
+    """Each row's reasons, from the largest object down."""
+    zw.write_image(tmp_path / "shot.png", shot(ground, *layers) / 255, depth=8)
+    table = zw.measure_files(tmp_path / "shot.png", progress=False, workers=1)
+    return table.sort_values("pixels", ascending=False)["doubt_reason"].tolist()
+
+
+def test_sure_outlines_are_not_doubted(tmp_path):
+    assert doubts(tmp_path, WHITE, *each([LEAF, OTHER], GREEN)) == ["", ""]
+
+
+@pytest.mark.parametrize(
+    ("layers", "reason"),
+    [
+        ([(slab(270, 90, 45, 20), BLACK)], "likely a frame or label"),
+        ([(slab(270, 90, 45, 30) & ~slab(270, 90, 42, 27), BLACK)], "likely a frame or label"),
+        ([(oval(270, 90, 7, 5), BROWN)], "likely debris"),
+        ([(OTHER, GREEN), (oval(235, 270, 12), WHITE)], "holes were filled"),
+        ([(OTHER, (202, 200, 194))], "faint"),
+    ],
+)
+def test_an_unsure_outline_says_why(tmp_path, layers, reason):
+    sure, unsure = doubts(tmp_path, WHITE, (LEAF, GREEN), *layers)
+    assert sure == ""
+    assert reason in unsure
+
+
+def test_an_edge_that_fades_out_is_weak(tmp_path):
+    fading = [
+        (LEAF & (x < COLUMNS), np.add(GREEN, np.subtract(WHITE, GREEN) * (x - 120) / 150))
+        for x in range(120, 271)
+    ]
+    assert "weak edge" in doubts(tmp_path, WHITE, (LEAF, GREEN), *fading)[0]
+
+
+def test_seeds_with_no_neck_between_them_are_a_likely_clump(tmp_path):
+    pair = oval(280, 100, 26, 10) | oval(270, 112, 26, 10, 50)
+    reasons = doubts(tmp_path, WHITE, *each([*SEEDS, pair], BROWN))
+    assert ["likely a clump" in reason for reason in reasons] == [True] + [False] * len(SEEDS)
+
+
+def test_the_ground_between_branches_is_not_filled():
+    twigs = slab(165, 220, 150, 4) | oval(120, 200, 46) & ~oval(120, 200, 40)
+    twigs |= slab(230, 150, 80, 4, 60) | slab(230, 300, 80, 4, 110)
+    assert_found(segment_objects(shot(WHITE, (twigs, BROWN)), channel_axis=-1), [twigs])
+
+
+def test_opaque_parts_are_the_objects_whatever_lies_under_the_rest():
+    picture = np.dstack([shot(WHITE, (OTHER, BLACK)), 255 * LEAF.astype(np.uint8)])
+    assert np.array_equal(segment_objects(picture, channel_axis=-1), LEAF)
+
+
+def test_depth_and_layout_change_nothing():
+    picture = shot(BLUE, (LEAF, GREEN), *each(TINY, TAN), camera="phone")
+    expected = segment_objects(picture, channel_axis=-1)
+    assert expected.max() == 1 + len(TINY)
+    for same in picture / 255, picture.astype(">u2") * 257, picture.astype(np.float32):
+        assert np.array_equal(segment_objects(same, channel_axis=-1), expected)
+    assert np.array_equal(
+        segment_objects(np.moveaxis(picture, 2, 0).copy(), channel_axis=0), expected
+    )
+
+
+def test_a_large_picture_is_outlined_at_its_own_pixels():
+    y, x = np.ogrid[:2001, :2503]
+    inside = np.hypot((y - 900.3) / 610, (x - 1300.6) / 870) < 1
+    picture = np.where(inside[..., None], np.uint8(GREEN), np.uint8(BLUE))
+    assert np.array_equal(segment_objects(picture, channel_axis=-1), inside)
+
+
+def test_tiny_objects_in_a_large_picture_are_all_found():
+    y, x = np.ogrid[:2000, :2400]
+    inside = np.hypot(y % 20 - 9, x % 20 - 9) < 4.5
+    inside &= (y > 200) & (y < 800) & (x > 200) & (x < 1200)
+    labels = segment_objects(np.uint8(30 + 150 * inside))
+    assert labels.max() == 30 * 50
+    assert np.array_equal(labels > 0, inside)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["same grey as the card", "frame on the border", "tilted frame", "shadow", "wide scanner edge"],
+)
+def test_the_disc_and_the_axis_are_those_of_the_segmented_object(name):
+    ground, layers, _ = SCENES[name]
+    picture = shot(ground, *layers)
+    row = zw.measure_regions(segment_objects(picture, channel_axis=-1)).iloc[0]
+    disc = zw.Disc.around(picture, channel_axis=-1)
+    assert disc.center == pytest.approx((row["center_row"], row["center_column"]), abs=0.5)
+    assert disc.radius == pytest.approx(row["radius"], abs=2)
+    axis = zw.symmetry_axis(picture, channel_axis=-1, prefer="long")
+    assert np.degrees(axis.angle) == pytest.approx(20, abs=0.3)

@@ -13,7 +13,7 @@ from zwidgets.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
 
-_DARKEST = np.float32(0.3)  # of the ground's light: no shadow leaves less
+_DARKEST = np.float32(0.2)  # of the ground's light: no shadow leaves less
 # In a shadow, as a share of the light that is lost or that is left, whichever is less.
 _HUE_CHANGE = np.float32(0.18)
 

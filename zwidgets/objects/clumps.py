@@ -24,6 +24,8 @@ _LEAST_CLUMP = 40  # pixels
 _SINGLE = 0.985  # how elliptical a single object is at least
 _THIN = 5  # pixels of depth, below which the grid itself makes slight necks
 _CREVICE = 0.4  # of an object's usual contrast: fainter parts are the gaps between its pieces
+_CHIP = 0.22  # of the usual piece's area
+_STALKED = 1.12  # the hulls of pieces with stalks cover more than this times their area
 _LEAST_PEERS = 3
 # A neck's width, over that of the smaller piece:
 _SLIGHT_NECK, _CLEAR_NECK = 0.97, 0.8
@@ -54,9 +56,9 @@ def _pieces(
     run = area // len(one.runs)
     stride = max(1, run // 40, min(run // 8, math.isqrt((bottom - top) * (right - left) >> 16)))
     rows, columns = np.arange(top, bottom, stride), np.arange(left, right, stride)
-    solid, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
+    part, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
     distance = outlines.distance[blocks]
-    solid &= distance > _CREVICE * quantile(distance[solid], 0.5)
+    solid = part & (distance > _CREVICE * quantile(distance[part], 0.5))
     relief = depths(np.pad(solid, 1))
     deepest = float(relief.max())
     # Single objects about as thick as this one, but clearly smaller.
@@ -71,14 +73,22 @@ def _pieces(
     labels = hills(relief, falling, neck, max(2.0, 0.35 * deepest))[1:-1, 1:-1]
     if labels.max() < 2:
         return None, is_large
-    forms = forms_of(label_regions(labels))
-    if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
-        return None, is_large or _oval_share(forms) > 0.6
-    # Faint spots within a piece belong to it. Those between pieces belong to none.
-    nearest = ndimage.distance_transform_edt(~solid, return_distances=False, return_indices=True)
+    sizes = np.bincount(labels[solid])
+    is_piece = sizes >= _CHIP * quantile(sizes[labels[solid]], 0.5)
+    if np.count_nonzero(is_piece) < 2:
+        return None, is_large
+    # Chips and faint spots go to the nearest piece, but the gaps between pieces go to none.
+    nearest = ndimage.distance_transform_edt(
+        ~is_piece[labels] | ~solid, return_distances=False, return_indices=True
+    )
     labels = labels[*nearest]
     is_between = ndimage.maximum_filter(labels, 5) != ndimage.minimum_filter(labels, 5)
     labels[is_between & ~solid] = 0
+    forms = forms_of(label_regions(labels * part))
+    if (forms.area / forms.convex).sum() > _STALKED * forms.area.sum():
+        return None, is_large
+    if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
+        return None, is_large or _oval_share(forms) > 0.6
     inside = cropped(one, 1)
     pieces = label_regions(enlarged(labels, stride, inside.shape) * inside)
     return in_place_of(one, pieces), False

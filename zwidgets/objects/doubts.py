@@ -19,7 +19,7 @@ LABEL, DEBRIS = "likely a frame or label", "likely debris"
 _LEAST_PIXELS = 6
 _SPECK = 0.4  # pixels of area, per pixel of the largest object's side
 _MINOR = 0.01  # of the largest object's area
-_BUSY = 0.12  # the ground's scatter, over the bold level
+_BUSY = 0.08  # the ground's scatter, over an object's contrast
 _HAIR = 4  # as slender as this are hairs, scratches and writing
 
 
@@ -33,14 +33,15 @@ def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
     size are seeds, however small."""
     areas, largest = regions.areas(), _largest(regions)
     least = _SPECK * math.sqrt(largest)
-    small = areas[(bold > 1) & (areas >= _LEAST_PIXELS) & (areas < 3 * least)]
-    if len(small) >= 5:
-        usual = quantile(small, 0.5)
+    mass = areas * np.minimum(bold, 1) ** 3
+    is_small = (mass >= _LEAST_PIXELS) & (mass < 3 * least) & ((bold > 1) | (areas > 50))
+    if np.count_nonzero(is_small) >= 5:
+        usual = quantile(areas[is_small], 0.5)
         # Dust has ever more of the smaller sizes.
-        alike = np.count_nonzero((areas > 0.6 * usual) & (areas < usual / 0.6))
+        alike = np.count_nonzero(is_small & (areas > 0.6 * usual) & (areas < usual / 0.6))
         if alike > 1.5 * np.count_nonzero((areas <= 0.6 * usual) & (areas > usual / 8)):
-            least = min(least, usual / 3)
-    is_speck = areas * np.minimum(bold, 1) ** 3 < max(least, _LEAST_PIXELS)
+            least = min(least, quantile(mass[is_small], 0.5) / 3)
+    is_speck = mass < max(least, _LEAST_PIXELS)
     if (is_minor := ~is_speck & (areas < _MINOR * largest)).any():
         is_speck[is_minor] = forms_of(regions.chosen(is_minor)).slender > _HAIR
     return is_speck
@@ -59,9 +60,9 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     is_label &= forms.area[is_label].sum() < 0.8 * forms.area.sum()
     is_label |= hollow > 0.5
     is_minor = ~is_label & (forms.area < _MINOR * largest)
-    flags: dict[str, Booleans | bool] = {
+    flags: dict[str, Booleans] = {
         WEAK: sums_by_object(regions, is_weak) > 0.2 * 2 * counts,
-        BUSY: outlines.scatter > _BUSY * outlines.level,
+        BUSY: outlines.scatter > _BUSY * outlines.level * np.maximum(bold, 1),
         FAINT: bold < 0.5,
         HOLES: ~is_label & (hollow > 0.02),
         LABEL: is_label,

@@ -18,6 +18,7 @@ from zwidgets.objects.overview import Overview, quantile
 from zwidgets.resample import binned
 
 _CELLS = 80  # along the side of a square picture
+_MOST_CELLS = 512  # along the side of a very long one
 _MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
 _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
@@ -52,18 +53,27 @@ class Contrast:
     cell: int
     metric: Singles
 
+    @property
+    def noise_limit(self) -> float:
+        """The distance that noise hardly ever reaches. In colour it scatters less about its mean."""
+        return (5.5 if len(self.metric) == 1 else 3.8) * self.scatter
+
     def dimmed(self, overview: Overview) -> Booleans:
         """True where the colour is that of the ground in less light."""
         light = np.ascontiguousarray(self.ground_colours - np.float32(overview.black))
         return like_shade(overview.colours, overview.black, light, self.cell, 2 * self.scatter)
 
 
-def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> Contrast:
-    """`within` marks where to look for the ground. Default: near the border."""
+def contrast_with_ground(
+    overview: Overview, within: Booleans | None = None, *, is_known: bool = False
+) -> Contrast:
+    """`within` marks where to look for the ground, by default near the border; or, if `is_known`,
+    where it is."""
     shape = overview.shape
-    cell = max(1, min(round(math.sqrt(math.prod(shape)) / _CELLS), min(shape) // 16))
+    cell = min(round(math.sqrt(math.prod(shape)) / _CELLS), min(shape) // 16)
+    cell = max(cell, math.ceil(max(shape) / _MOST_CELLS))
     means = _cell_means(overview.colours, cell)
-    near = _margin(means.shape[1:]) if within is None else within[::cell, ::cell]
+    near = _margin(means.shape[1:]) if within is None else _whole_cells(within, cell)
     usual = np.array([[[quantile(channel[near], 0.5)]] for channel in means], np.float32)
     metric = _metric(usual.ravel() - overview.black)
     colours = _in_metric(metric, overview.colours)
@@ -71,7 +81,9 @@ def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> 
     rough = np.sqrt(_cell_means(np.square(slope)[None], cell)[0])
 
     is_ground, ground = np.asarray((np.abs(means - usual) < _EXACT).all(axis=0)), usual
-    if is_ground[near].mean() < _FLAT_SHARE:
+    if is_known:
+        is_ground, ground = near, _spread(means, near)
+    elif is_ground[near].mean() < _FLAT_SHARE:
         gentle = math.hypot(*metric.sum(axis=1)) / (_SHADE_WIDTH * math.sqrt(math.prod(shape)))
         cell_colours = _in_metric(metric, means)
         is_plain = _plain_cells(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
@@ -81,7 +93,9 @@ def contrast_with_ground(overview: Overview, within: Booleans | None = None) -> 
         )
 
     distance = distances(colours, _in_metric(metric, ground), cell)
-    scatter = quantile(distance[::cell, ::cell][is_ground], 0.6)
+    # The ground's colour follows smoothed noise a little, and so hides some of it.
+    hidden = overview.noise / (2 * math.sqrt(math.pi) * overview.blur) if overview.blur else 0.0
+    scatter = max(quantile(distance[::cell, ::cell][is_ground], 0.6), hidden * len(metric) ** 0.3)
     roughness = quantile(rough[is_ground], 0.5)
     ground = np.broadcast_to(ground, means.shape)
     return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell, metric)
@@ -98,6 +112,12 @@ def _plain_cells(rough: Singles, trend: Singles, near: Booleans, gentle: float) 
     """
     is_smooth = rough <= max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())))
     return is_smooth & (trend <= max(2.5 * quantile(trend[near], 0.4), gentle))
+
+
+def _whole_cells(mask: Booleans, cell: int) -> Booleans:
+    """The cells that the mask covers most fully."""
+    cover = binned(mask[None].view(np.uint8), None, cell)[0]
+    return cover == cover.max()
 
 
 def _margin(shape: tuple[int, ...]) -> Booleans:

@@ -1,16 +1,31 @@
-"""Holes in objects: pale spots, glints and bites, which an outline goes around."""
+"""Holes in objects: pale veins and spots, glints and bites, which an outline goes around."""
 
 import numpy as np
 
 from zwidgets.checks import Booleans
 from zwidgets.objects.forms import BRANCHED
-from zwidgets.objects.morphology import Parts
+from zwidgets.objects.morphology import Parts, narrowed, widened
+from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.probes import means_inside
 from zwidgets.objects.regions import enclosed_regions
 
+_VEIN, _LEAST_VEIN = 3, 40  # blocks: half the greatest width of a vein, and its least area
+_PALEST_VEIN = 0.2  # of the bold level
 # Shares of an object's area:
 _LEAST_GAP = 0.001
 _MESH = 0.2
+
+
+def with_veins_closed(mask: Booleans, outlines: Outlines) -> Booleans:
+    """With the pale lines that cut a convex object in pieces, such as a midrib, added to it."""
+    closed = narrowed(widened(mask, _VEIN), _VEIN)
+    veins = closed & ~mask & (outlines.distance > _PALEST_VEIN * outlines.level)
+    if np.count_nonzero(veins) < _LEAST_VEIN:
+        return mask
+    whole = Parts(closed)
+    is_one = (whole.forms.convex > 0.96) & (whole.forms.area > 10 * _LEAST_VEIN)
+    is_one &= means_inside(whole.regions, veins) * whole.forms.area > _LEAST_VEIN
+    return mask | veins & (whole.regions.chosen(is_one).painted() > 0) if is_one.any() else mask
 
 
 def with_holes_filled(mask: Booleans, shows_ground: Booleans) -> Booleans:

@@ -1,6 +1,7 @@
 """Masks: their connected parts, and growing or shrinking them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -31,12 +32,16 @@ class Parts:
     def forms(self) -> Forms:
         return forms_of(self.regions)
 
-    def each(self, chosen: Booleans) -> Iterator[tuple[int, Box, Booleans]]:
+    def each(self, chosen: Booleans, margin: int = 0) -> Iterator[tuple[int, Box, Booleans]]:
         """(index, box, the part's pixels in that box) where `chosen` is True."""
+        rows, columns = self.mask.shape
         for index in np.flatnonzero(chosen).tolist():
-            top, left, bottom, right = self.regions.boxes[index].tolist()
-            box = slice(top, bottom), slice(left, right)
-            yield index, box, cropped(self.regions[index : index + 1], 1)
+            one = self.regions[index : index + 1]
+            top, left, bottom, right = one.boxes[0].tolist()
+            top, left = max(top - margin, 0), max(left - margin, 0)
+            bottom, right = min(bottom + margin, rows), min(right + margin, columns)
+            one = replace(one, boxes=np.array([[top, left, bottom, right]]))
+            yield index, (slice(top, bottom), slice(left, right)), cropped(one, 1)
 
     def changed_to(self, mask: Booleans) -> "Parts":
         return self if np.array_equal(mask, self.mask) else Parts(mask)

@@ -14,8 +14,9 @@ from zwidgets.objects.overview import Overview, quantile, thinned
 _SURE_GROUND = 0.08  # of the bold level
 _PALEST = 0.2  # of the bold level
 _RINGING = 8  # blocks: how far JPEG compression disturbs the ground beside a bold edge
-# A pale object's edge is at most this many times as wide as a bold one's:
-_CRISP, _CRISP_IF_LIKE_SHADE = 2.5, 1.4
+# How many times as wide as a bold edge a pale object's may be. One with the colour of shade must
+# be sharp.
+_CRISP, _SHARP = 2.5, 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,9 @@ def bold_level(contrast: Contrast) -> float:
     dim, bright = sums / np.maximum(below, 1), (sums[-1] - sums) / np.maximum(below[-1] - below, 1)
     split = (below * (below[-1] - below) * (bright - dim) ** 2).argmax()
     # Between two pure levels every split is as good; the midpoint puts edges where they belong.
-    return max((dim[split] + bright[split]) / 2 * values[-1] / 127.5, 5 * contrast.scatter, 1e-5)
+    return max(
+        (dim[split] + bright[split]) / 2 * values[-1] / 127.5, 1.2 * contrast.noise_limit, 1e-5
+    )
 
 
 def outlined(overview: Overview, contrast: Contrast) -> Outlines:
@@ -101,13 +104,17 @@ def _pale_and_faint(
     distance, slope = contrast.distance.take(places), contrast.slope.take(places)
     # The slope that a bold edge would have, if it were as high as this place.
     steep = distance * (quantile(contrast.slope[is_bold ^ core], 0.5) / (2 * level))
-    is_crisp = passes > np.maximum(steep / _CRISP, 3 * contrast.roughness)
-    is_clear = distance > max(5 * contrast.scatter, _PALEST * level)
+    is_sharp = passes > np.maximum(steep / _SHARP, 2 * contrast.roughness)
+    is_crisp = is_sharp | (passes > np.maximum(steep / _CRISP, 3 * contrast.roughness))
+    is_clear = distance > max(contrast.noise_limit, _PALEST * level)
     is_pale = is_crisp & is_clear & (passes > 2 * slope)
+    is_pale &= is_bold.any()
     if is_pale.any():
-        is_pale &= ~widened(is_bold, 2).take(places)
-        is_pale &= (distance > 2 * _PALEST * level) | ~widened(is_bold, _RINGING).take(places)
-    if (is_soft := is_pale & (passes < steep / _CRISP_IF_LIKE_SHADE)).any():
+        # Beside a bold edge, ringing and grain in a shadow make single blocks look pale.
+        plateau = np.zeros_like(is_bold)
+        plateau.ravel()[places] = is_pale & (distance > 2 * _PALEST * level)
+        is_pale &= (narrowed(plateau) | ~widened(is_bold, _RINGING)).take(places)
+    if (is_soft := is_pale & ~is_sharp).any():
         is_pale &= ~(is_soft & contrast.dimmed(overview).take(places))
     return places[is_pale], places[~(is_clear | is_crisp)]
 

@@ -71,8 +71,8 @@ def overview_of(channels: NDArray[Any], usable: Booleans | None, factor: int) ->
         )
         means = means[:, rows, columns]
         low, high = float(means.min()), float(means.max())
-    span = high - low or 1.0
-    colours = np.empty(means.shape, np.float32)
+    low, high = _range_without_hot_pixels(means, low, high)
+    span, colours = high - low or 1.0, np.empty(means.shape, np.float32)
     for mean, colour in zip(means, colours, strict=True):
         np.multiply(mean - low, 1 / span, out=colour)
     noise, blur = _noise_and_blur(colours)
@@ -81,18 +81,34 @@ def overview_of(channels: NDArray[Any], usable: Booleans | None, factor: int) ->
     return Overview(means, colours, low, span, factor, missing, noise, blur)
 
 
+def _range_without_hot_pixels(means: Floats, low: float, high: float) -> tuple[float, float]:
+    """Clip single blocks in place if they would set the range, far past all others."""
+    sample = thinned(means, 2**10)
+    if min(means.shape[1:]) < 16 or high - low < 3 * (quantile(sample, 0.995) - sample.min()):
+        return low, high
+    pairs = np.minimum(means[:, 1:], means[:, :-1]), np.minimum(means[..., 1:], means[..., :-1])
+    paired = max(float(pair.max()) for pair in pairs)
+    if not 0 < 3 * (paired - low) < high - low:
+        return low, high
+    np.minimum(means, paired, out=means)
+    return low, paired
+
+
 def _noise_and_blur(colours: Singles) -> tuple[float, float]:
     """White noise falls by 2 sqrt(pi) times the width of a Gaussian."""
     lines = colours[:, :: max(1, colours.shape[1] // 16)]
     if lines.shape[2] < 16:
         return 0.0, 0.0
     # The lower quartile of a normal difference's size, which texture on the objects hardly moves.
-    noise = quantile(np.abs(np.diff(lines)), 0.25) / 0.45
+    steps = np.diff(lines)
+    noise = quantile(np.abs(steps), 0.25) / 0.45
+    # Hue counts for more than lightness, and so does its noise.
+    worst = max(noise, 2.5 * quantile(np.abs(steps - steps.mean(axis=0)), 0.25) / 0.45)
     gaps = np.abs(lines - np.array([quantile(line, 0.5) for line in lines])[:, None, None])
     clear = gaps[gaps > 5 * noise]
     # The usual contrast of what stands clear of the noise: a few very bright things do not set it.
-    contrast = quantile(clear, 0.85) if len(clear) > 0.02 * gaps.size else max(1 - 7 * noise, 0.05)
-    width = min(noise / contrast / _NOISE_LEFT / (2 * math.sqrt(math.pi)), 3.0)
+    contrast = quantile(clear, 0.75) if len(clear) > 0.02 * gaps.size else max(1 - 7 * noise, 0.05)
+    width = min(worst / contrast / _NOISE_LEFT / (2 * math.sqrt(math.pi)), 3.0)
     return noise, max(width, 0.7) if width > 0.4 else 0.0
 
 

@@ -40,9 +40,14 @@ def refined(
         progress = -overview.low / overview.span * weights.sum(axis=0)
         for channel, weight in zip(channels, weights / overview.span, strict=True):
             progress = progress + weight * channel[down, across]
+        own = overview.colours[:, top, left]
         is_noisy = (way * way).sum(axis=0) < (_CLEAR * overview.noise * factor) ** 2
         if is_noisy.any():
-            smooth = (weights * overview.colours[:, top, left]).sum(axis=0)
-            progress = np.where(is_noisy, smooth, progress)
-        full[down, across] = progress > least
+            progress = np.where(is_noisy, (weights * own).sum(axis=0), progress)
+        # Where parts of two colours meet, one may be unlike both the other and the outside.
+        is_unlike = (
+            np.square(metric @ (own - outside)).sum(axis=0) > (way * weights).sum(axis=0) / 2
+        )
+        is_unlike &= mask.take(chunk) & ((weights * own).sum(axis=0) < least)
+        full[down, across] = (progress > least) | is_unlike
     return full

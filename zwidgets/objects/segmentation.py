@@ -10,14 +10,20 @@ from zwidgets.checks import Booleans
 from zwidgets.objects.clumps import separated
 from zwidgets.objects.doubts import are_specks, boldness, with_doubts
 from zwidgets.objects.ground import contrast_with_ground
-from zwidgets.objects.holes import with_holes_filled
+from zwidgets.objects.holes import with_holes_filled, with_veins_closed
 from zwidgets.objects.morphology import Parts, narrowed
 from zwidgets.objects.outlines import Outlines, outlined
 from zwidgets.objects.overview import Overview, overview_of, usual_factor
 from zwidgets.objects.refinement import refined
 from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.objects.shadows import without_shade, without_shadows
-from zwidgets.objects.surroundings import are_slivers, lie_on_sheet, sheet_in, without_surroundings
+from zwidgets.objects.surroundings import (
+    are_slivers,
+    lie_on_sheet,
+    sheet_in,
+    within_sheet,
+    without_surroundings,
+)
 from zwidgets.objects.teaching import Taught, taught_outlines, white_of
 
 _LEAST_BLOCKS = 50  # in an object whose outline an overview shows well
@@ -40,7 +46,7 @@ def find_objects(
         return regions.chosen(regions.areas() >= min_area if min_area else ~are_specks(regions))
     overview, outlines = _decided(channels, opaque, taught)
     mask = outlines.mask if overview.missing is None else outlines.mask & ~overview.missing
-    whole = with_holes_filled(mask, outlines.shows_ground)
+    whole = with_holes_filled(with_veins_closed(mask, outlines), outlines.shows_ground)
     outlines, factor = (
         replace(outlines, shows_ground=outlines.shows_ground & whole),
         overview.factor,
@@ -86,8 +92,8 @@ def found_outlines(overview: Overview) -> Outlines:
     if (sheet := sheet_in(parts)) is not None:
         on_sheet = contrast_with_ground(overview, sheet)
         things = outlined(overview, on_sheet)
-        if lie_on_sheet(things.mask & sheet, sheet, contrast, on_sheet):
-            outlines, contrast, parts = things, on_sheet, Parts(things.mask & sheet)
+        if lie_on_sheet(things.mask, sheet, contrast, on_sheet):
+            outlines, contrast, parts = things, on_sheet, within_sheet(things.mask, sheet)
     parts = without_surroundings(without_shade(parts, contrast))
     mask = without_shadows(parts, overview, contrast, outlines.level).mask
     if mask is outlines.mask:

@@ -7,12 +7,13 @@ import numpy as np
 from zwidgets.checks import Booleans
 from zwidgets.objects.forms import BRANCHED
 from zwidgets.objects.ground import Contrast
-from zwidgets.objects.morphology import Parts, narrowed, spanned, widened
-from zwidgets.objects.overview import Overview
+from zwidgets.objects.morphology import Box, Parts, narrowed, spanned, widened
+from zwidgets.objects.overview import Overview, quantile, thinned
 from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 
 _SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
-_LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.6  # of an object and its shadow together
+_LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
+_LEAST_DULL = 1000  # blocks: the least object that is searched for a shadow of like colour
 _LIKENESS = 0.65  # intersection over union with the shadow that the rest would cast
 _DETAIL = 64  # blocks a side that are enough to compare the two
 
@@ -42,24 +43,56 @@ def without_shadows(parts: Parts, overview: Overview, contrast: Contrast, level:
     inner = narrowed(shade)  # every dark object's edge passes through these colours
     if not inner.any():
         return parts
-    broad, forms, kept = widened(inner), parts.forms, parts.mask.copy()
-    shares = means_inside(parts.regions, broad)
+    forms, kept = parts.forms, parts.mask.copy()
+    shares = means_inside(parts.regions, widened(inner))
     is_branched = forms.convex < BRANCHED
-    for index, box, part in parts.each(
-        (shares > _LEAST_SHADOW) & ((shares < _MOST_SHADOW) | is_branched)
-    ):
-        body = part & ~shade[box]
-        if not narrowed(body).any():
+    is_mostly_shade = means_inside(parts.regions, shade) > _MOST_SHADOW
+    chosen = (shares > _LEAST_SHADOW) & (~is_mostly_shade | (forms.area > _LEAST_DULL))
+    for index, box, part in parts.each(chosen):
+        shadow = part & shade[box]
+        if is_branched[index]:
+            is_bold = contrast.distance[box] > level
+            kept[box] &= ~(shadow & ~is_bold & spanned(part & is_bold))
+        if is_mostly_shade[index]:
+            shadow &= _duller_half(part, overview, contrast, box)
+        body, broad = part & ~shadow, widened(narrowed(shadow))
+        if not (narrowed(body).any() and broad.any()):
             continue
         # A grey tip completes an outline, where a shadow would spoil it.
         is_tip = forms.convex[index] > 0.98 and (
             forms.elliptical[index] > Parts(body).forms.largest().elliptical + 0.015
         )
-        if shares[index] < _MOST_SHADOW and not is_tip and _is_cast(part & broad[box], body):
-            kept[box] &= ~(part & shade[box] & widened(broad[box], 3))
-        elif is_branched[index]:
-            kept[box] &= ~(part & shade[box] & spanned(body) & (contrast.distance[box] < level))
+        if not is_tip and _is_cast(broad, body):
+            kept[box] &= ~(shadow & widened(broad, 3))
     return parts.changed_to(kept)
+
+
+def _duller_half(part: Booleans, overview: Overview, contrast: Contrast, box: Box) -> Booleans:
+    """For an object that is itself as dull as a shadow: if it has two distinct colours, the blocks
+    of the one that is more like the ground's."""
+    colours = overview.colours[:, box[0], box[1]]
+    samples = thinned(colours, 2**10)[:, thinned(narrowed(part), 2**10)]
+    if samples.shape[1] < 20:
+        return np.zeros_like(part)
+    middle = samples.mean(axis=1, keepdims=True)
+    offsets = contrast.metric @ (samples - middle)
+    way = np.linalg.eigh(offsets @ offsets.T)[1][:, -1]
+    along = way @ offsets
+    low, high = quantile(along, 0.03), quantile(along, 0.97)
+    is_high = along > (low + high) / 2
+    if high - low < 1e-3 or np.mean(np.abs(along - (low + high) / 2) < (high - low) / 5) > 0.05:
+        return np.zeros_like(part)
+    light = contrast.ground_colours[:, box[0].start // contrast.cell, box[1].start // contrast.cell]
+    light = light - overview.black
+    means = (
+        np.array([samples[:, side].mean(axis=1) for side in (~is_high, is_high)]) - overview.black
+    )
+    lit = means @ light / (light @ light)
+    unlikeness = np.linalg.norm(means - lit[:, None] * light, axis=1) - 0.05 * lit
+    is_above = (
+        np.tensordot(way @ contrast.metric, colours - middle[..., None], 1) > (low + high) / 2
+    )
+    return is_above if unlikeness[1] < unlikeness[0] else ~is_above
 
 
 def _is_cast(shade: Booleans, body: Booleans) -> bool:

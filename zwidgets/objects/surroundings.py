@@ -138,12 +138,22 @@ def sheet_in(parts: Parts) -> Booleans | None:
     return None
 
 
+def within_sheet(things: Booleans, sheet: Booleans) -> Parts:
+    """The things on a sheet, without what shows of its edge or rim."""
+    regions = Parts(things & sheet).regions
+    is_edge = means_inside(regions, narrowed(sheet, 2 + min(sheet.shape) // 50)) < 0.2
+    return Parts(regions.chosen(~is_edge).painted() > 0)
+
+
 def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contrast) -> bool:
     """Whether `things` are objects on a sheet, and not marks on a specimen of regular form.
 
-    The sheet must be plain. One thing will do on white paper, and three in a white or clear dish.
+    The sheet must be plain. One thing will do on white paper, and three in a dish that is white,
+    clear or has a rim.
     Coloured card must be a rectangle, with many things or large ones.
     """
+    has_rim = things[widened(sheet, 2) & ~sheet].mean() > 0.8
+    things = things & sheet
     share = np.count_nonzero(things) / np.count_nonzero(sheet)
     plain = on.is_ground[sheet[:: on.cell, :: on.cell]].mean()
     boldness = quantile(on.distance[things], 0.5)
@@ -153,7 +163,7 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
     is_white = colour.min() > max(table.mean(), 0.75 * colour.max())
     is_clear = quantile(around.distance[sheet], 0.5) < boldness / 2
     count = len(Parts(narrowed(things)).regions)
-    if (is_white or is_clear) and count >= 3:
+    if (is_white or is_clear or has_rim) and count >= 3:
         return True
     is_rectangle = Parts(sheet).forms.largest().rectangular > 0.9
     return bool(is_rectangle and (is_white or share > 0.08 or count >= 8))

@@ -5,17 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Floats, Integers
+from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.contrast import Singles, distances, slopes
 from zwidgets.objects.ground import contrast_with_ground
-from zwidgets.objects.morphology import narrowed
+from zwidgets.objects.morphology import Parts, narrowed, widened
 from zwidgets.objects.outlines import Outlines, grown
 from zwidgets.objects.overview import Overview, quantile, thinned
+from zwidgets.objects.probes import means_inside
 
 Colours = tuple[tuple[float, ...], ...]
 Taught = tuple[Colours, Colours]  # of the objects, and of the background
 
 _COLOURS = 10  # kept of each kind
+_LEAST_PART, _STALK = 30, 3  # blocks: the area of a part, and the half-width of a stalk
+_EDGE = 0.06  # of the object strokes: less of a colour near the background's is a crossed edge
 _RARE = 0.02  # of a kind's strokes: less is a slip of the hand
 _LIGHT_WEIGHT = 0.35  # of a change in the light, against a change of hue
 _STRAY_LIGHT = 0.2  # of the brightest colour
@@ -44,7 +47,8 @@ def learn(overview: Overview, white: float, objects: Integers, ground: Integers)
     is_close = apart < np.clip(4 * theirs.scatter, 0.2 * separation, 0.6 * separation)
     is_stray = theirs.shares @ (is_close.T @ is_close > 0) < 0.3 * (ours.shares @ is_close)
     is_object = ~is_close[:, ~is_stray].any(axis=1)
-    if separation <= ours.scatter or is_stray.all() or not is_object.any():
+    is_object &= (ours.shares > _EDGE) | (apart.min(axis=1) > 0.6 * separation)
+    if separation <= 2 * ours.scatter or is_stray.all() or not is_object.any():
         raise ValueError("the strokes on the objects mark the same colours as the background")
     is_other = ours.distances_to(around)[is_object].min(axis=0) > 4 * ours.scatter + separation / 8
     is_new = around.distances_to(theirs).min(axis=1) > separation / 8
@@ -106,6 +110,8 @@ def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outline
     # A thin stalk may be as pale as the background, so only broad areas are sure ground.
     is_ground = narrowed(to_object > _SURE_GROUND * both, 2)
     mask = grown(is_object, is_ground, slope)
+    roughness = quantile(thinned(slope)[thinned(is_ground)], 0.5)
+    mask |= _stalks(Parts(mask), narrowed(is_ground & (slope <= 4 * roughness)), overview)
     return Outlines(
         mask,
         shows_ground=(to_object > _SURE_GROUND * both) & ~mask,
@@ -114,9 +120,28 @@ def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outline
         slope=slope,
         level=quantile(to_ground[is_object], 0.5) / 2,
         scatter=0.0,  # the user has said what the background is, however cluttered
-        roughness=quantile(thinned(slope)[thinned(is_ground)], 0.5),
+        roughness=roughness,
         metric=np.eye(len(features), dtype=np.float32),
     )
+
+
+def _stalks(parts: Parts, is_ground: Booleans, overview: Overview) -> Booleans:
+    """Thin things of any colour that stand out from the ground beside them and join two parts."""
+    if np.count_nonzero(parts.forms.area >= _LEAST_PART) < 2 or not is_ground.any():
+        return np.zeros_like(is_ground)
+    contrast = contrast_with_ground(overview, is_ground, is_known=True)
+    stands_out = contrast.distance > 0.5 * quantile(contrast.distance[parts.mask], 0.5)
+    stands_out &= ~widened(narrowed(stands_out & ~parts.mask, _STALK), _STALK + 1)
+    beside = widened(parts.mask)
+    links = Parts(stands_out & ~beside & ~is_ground & ~contrast.dimmed(overview))
+    labels, stalks = parts.regions.painted(), np.zeros_like(is_ground)
+    is_near = means_inside(links.regions, widened(beside, 3)) > 0
+    for index, box, link in links.each(is_near & (links.forms.area > 2), margin=2):
+        around = widened(link, 2)
+        areas = parts.forms.area[np.unique(labels[box][around & parts.mask[box]]) - 1]
+        if np.count_nonzero(areas >= max(_LEAST_PART, links.forms.area[index] / 2)) >= 2:
+            stalks[box] |= around & stands_out[box]
+    return stalks
 
 
 def _absolute(overview: Overview, white: float) -> Floats:
