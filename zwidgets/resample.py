@@ -60,6 +60,8 @@ def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floa
 
 def enlarged(blocks: NDArray[Any], factor: int, shape: Shape) -> NDArray[Any]:
     """A new array of `shape` in which each pixel has its block's value."""
+    if factor == 1:
+        return blocks.copy()
     across = blocks.repeat(factor, axis=1)[:, : shape[1]]
     return across[np.arange(shape[0]) // factor]
 

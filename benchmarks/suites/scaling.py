@@ -18,6 +18,7 @@ def entry_points(side):
         zw.samples.damage_mask(side, angle=1.2),
     )
     labels, png = (clean > 0.02).astype(np.int32), zw.io.encode_image(clean, ".png")
+    scan = np.uint8(240 - 200 * zw.samples.butterfly(side, angle=1.2, color=True))
     moments = zw.zernike_moments(image, 30)
     return {
         "zernike_moments": partial(zw.zernike_moments, image, 30),
@@ -35,6 +36,7 @@ def entry_points(side):
         "fit, hole and symmetry": partial(zw.fit, image, 30, mask=intact, symmetry=zw.Mirror()),
         "select_order": partial(zw.select_order, image, max_order=30),
         "select_order, Zernike": partial(zw.select_order, image, basis="zernike", max_order=30),
+        "segment_objects": partial(zw.batch.segment_objects, scan, channel_axis=-1),
         "Disc.around": partial(zw.Disc.around, image),
         "symmetry_axis": partial(zw.symmetry_axis, image),
         "symmetry_axis, hole": partial(zw.symmetry_axis, image, mask=intact),

@@ -53,8 +53,7 @@ def _pieces(
 ) -> tuple[Regions | None, bool]:
     """An object's pieces if it is surely a clump; else whether it is likely to be one."""
     area, (top, left, bottom, right) = int(one.areas()[0]), one.boxes[0].tolist()
-    run = area // len(one.runs)
-    stride = max(1, run // 40, min(run // 8, math.isqrt((bottom - top) * (right - left) >> 16)))
+    stride = _stride(area // len(one.runs), (bottom - top) * (right - left), singles)
     rows, columns = np.arange(top, bottom, stride), np.arange(left, right, stride)
     part, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
     distance = outlines.distance[blocks]
@@ -90,8 +89,19 @@ def _pieces(
     if not (_oval_share(forms) > 0.85 or _are_like(forms, typical / stride**2)):
         return None, is_large or _oval_share(forms) > 0.6
     inside = cropped(one, 1)
-    pieces = label_regions(enlarged(labels, stride, inside.shape) * inside)
+    pieces = label_regions(
+        enlarged(labels.astype(np.min_scalar_type(labels.max())), stride, inside.shape) * inside
+    )
     return in_place_of(one, pieces), False
+
+
+def _stride(run: int, box_area: int, singles: NDArray[np.float64]) -> int:
+    """How coarse a copy still shows the necks of an object whose mean run is `run` pixels long.
+
+    A heap is far wider than its pieces, so it keeps more detail unless single objects give a scale.
+    """
+    single = math.isqrt(int(quantile(singles, 0.5)))
+    return max(1, run // 40, min(run, single) // 18, min(run // 8, math.isqrt(box_area >> 16)))
 
 
 def _oval_share(forms: Forms) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.run_shapes import outline_sizes
 from zwidgets.objects.regions import Regions
 
@@ -24,6 +24,12 @@ class Forms(NamedTuple):
     rectangular: Floats
     elliptical: Floats
     slender: Floats
+
+    @property
+    def has_regular_hull(self) -> Booleans:
+        """Whether the convex hull fills its rectangle as a rectangle or an ellipse does."""
+        fill = self.rectangular / self.convex
+        return (fill > 0.88) | (np.abs(fill - np.pi / 4) < 0.025)
 
     def largest(self) -> "Forms":
         return Forms(*(values[self.area.argmax()] for values in self))

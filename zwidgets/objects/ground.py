@@ -55,7 +55,7 @@ class Contrast:
 
     @property
     def noise_limit(self) -> float:
-        """The distance that noise hardly ever reaches. In colour it scatters less about its mean."""
+        """The distance that noise hardly ever reaches. In colour it varies less."""
         return (5.5 if len(self.metric) == 1 else 3.8) * self.scatter
 
     def dimmed(self, overview: Overview) -> Booleans:

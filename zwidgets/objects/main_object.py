@@ -12,11 +12,13 @@ from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.contrast import Singles
 from zwidgets.objects.lighting import Background, fit_background
 from zwidgets.objects.morphology import Parts, border_of, widened
+from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.overview import Overview, overview_of, quantile, usual_factor
-from zwidgets.objects.segmentation import found_outlines
-from zwidgets.resample import block_centers
+from zwidgets.objects.segmentation import are_resolved, found_outlines
+from zwidgets.resample import block_centers, enlarged
 
-_FRINGE = 0.1  # of the object's mean contrast
+_COARSE = 80 * 80  # blocks
+_FRINGE, _CORE = 0.1, 0.4  # of the object's mean contrast
 _LEAST_PART = 0.03  # of the heaviest part
 
 
@@ -64,18 +66,16 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
         return None
     factor = usual_factor(shape)
     overview = overview_of(channels, usable, factor)
-    outlines = found_outlines(overview)
-    if not outlines.mask.any():
+    found, left_out = _found_and_left_out(overview)
+    if not found.any():
         return None
-    left_out = widened(outlines.left_out, 2) & ~outlines.mask
-    is_ground = ~(outlines.mask | left_out)
+    is_ground = ~(found | left_out)
     rows, columns = (np.arange(size, dtype=np.float64) for size in overview.shape)
     background = fit_background(overview, is_ground)
-    backgrounds = background.lightings(overview.means, rows, columns, outlines.mask)
+    backgrounds = background.lightings(overview.means, rows, columns, found)
     strength = _strength(backgrounds[0].contrast(overview.means, rows, columns), overview)
-    parts = _parts_of_one(
-        outlines.mask, left_out, strength, _clutter(strength, is_ground, overview.blur)
-    )
+    clutter = _clutter(strength, is_ground, overview.blur)
+    parts = _parts_of_one(found, left_out, strength, clutter)
     if parts is None:
         return None
     inside, count, intruders = parts
@@ -88,7 +88,7 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     x, y = columns - center[1], center[0] - rows
     radius = math.sqrt(((np.abs(x) + factor / 2) ** 2 + (np.abs(y) + factor / 2) ** 2).max())
     # Scattered things that reach the border or the corners are a field, not parts of one object.
-    if count > 1 and ((intruders & outlines.mask).any() or radius > min(shape) / 2 * 1.05):
+    if count > 1 and ((intruders & found).any() or radius > min(shape) / 2 * 1.05):
         return None
     direction = math.atan2(2 * (x @ y), x @ x - y @ y) / 2 % math.pi
     extent = inside.shape[0] * factor, inside.shape[1] * factor
@@ -96,6 +96,23 @@ def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject 
     return FoundObject(
         center, radius, direction, backgrounds, intruders if intruders.any() else None, factor
     )
+
+
+def _found_and_left_out(overview: Overview) -> tuple[Booleans, Booleans]:
+    """The segmenter's objects, and what it leaves out. The exact outline comes from the strength,
+    so a coarse look will do unless the objects are small or a shadow or a frame adjoins them."""
+    step = math.isqrt(math.prod(overview.shape) // _COARSE)
+    outlines = found_outlines(overview_of(overview.means, None, step) if step > 1 else overview)
+    if step > 1 and (_leaves_out(outlines) or not are_resolved(outlines.mask)):
+        step, outlines = 1, found_outlines(overview)
+    found = enlarged(outlines.mask, max(step, 1), overview.shape)
+    if not _leaves_out(outlines):
+        return found, np.zeros_like(found)
+    return found, widened(outlines.left_out, 2) & ~found
+
+
+def _leaves_out(outlines: Outlines) -> bool:
+    return bool(np.count_nonzero(outlines.left_out) > 0.01 * np.count_nonzero(outlines.mask))
 
 
 def _strength(contrast: Floats, overview: Overview) -> Singles:
@@ -114,12 +131,13 @@ def _clutter(strength: Singles, is_ground: Booleans, blur: float) -> float:
 
 
 def _parts_of_one(
-    core: Booleans, left_out: Booleans, strength: Singles, clutter: float
+    found: Booleans, left_out: Booleans, strength: Singles, clutter: float
 ) -> tuple[Booleans, int, Booleans] | None:
     """(its blocks, its number of parts, the blocks of other things), if there is one object."""
-    typical = float(strength[core].mean())
+    typical = float(strength[found].mean())
     # The faint fringe of a part belongs to it, and may graze the border.
     is_fringe = strength > min(max(_FRINGE * typical, 3 * clutter), max(typical / 2, 4.5 * clutter))
+    core = found & (strength > _CORE * typical)
     regions = Parts(core | is_fringe & ~left_out).regions
     labels, count = regions.painted(), len(regions)
     mass = np.bincount(labels[core], strength[core], count + 1)

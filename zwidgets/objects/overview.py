@@ -102,6 +102,8 @@ def _noise_and_blur(colours: Singles) -> tuple[float, float]:
     # The lower quartile of a normal difference's size, which texture on the objects hardly moves.
     steps = np.diff(lines)
     noise = quantile(np.abs(steps), 0.25) / 0.45
+    if not noise:
+        return 0.0, 0.0
     # Hue counts for more than lightness, and so does its noise.
     worst = max(noise, 2.5 * quantile(np.abs(steps - steps.mean(axis=0)), 0.25) / 0.45)
     gaps = np.abs(lines - np.array([quantile(line, 0.5) for line in lines])[:, None, None])

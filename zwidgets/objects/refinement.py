@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
@@ -25,29 +26,38 @@ def refined(
     factor, (rows, columns) = overview.factor, channels.shape[1:]
     band = widened(mask) & ~narrowed(mask)
     full = enlarged(mask, factor, (rows, columns))
-    places, within = np.flatnonzero(band), np.arange(factor)
-    step = max(1, _CHUNK_PIXELS // factor**2)
+    # Views of every square of `factor` pixels. A short last block takes the last square.
+    square = min(factor, rows), min(factor, columns)
+    squares = sliding_window_view(np.moveaxis(channels, 0, -1), square, axis=(0, 1))
+    targets = sliding_window_view(full, square, writeable=True)
+    places, step = np.flatnonzero(band), max(1, _CHUNK_PIXELS // factor**2)
     for first in range(0, len(places), step):
         chunk = places[first : first + step]
         outside, inside = side_colours(overview.colours, mask, band, chunk, 2).transpose(0, 2, 1)
-        top, left = np.divmod(chunk, mask.shape[1])
-        down = np.minimum(factor * top + within[:, None, None], rows - 1)
-        across = np.minimum(factor * left + within[:, None], columns - 1)
-        way = (inside - outside).astype(np.float64)
+        way, own = (
+            (inside - outside).astype(np.float64),
+            overview.colours.reshape(len(channels), -1).take(chunk, axis=1),
+        )
         weights = metric @ metric @ way
         share = np.where(way.sum(axis=0) < 0, _DARK_SHARE, 0.5)
         least = (weights * (outside + share * way)).sum(axis=0)
-        progress = -overview.low / overview.span * weights.sum(axis=0)
-        for channel, weight in zip(channels, weights / overview.span, strict=True):
-            progress = progress + weight * channel[down, across]
-        own = overview.colours[:, top, left]
+
+        top, left = np.divmod(chunk, mask.shape[1])
+        corners = (
+            np.minimum(factor * top, len(targets) - 1),
+            np.minimum(factor * left, targets.shape[1] - 1),
+        )
+        pixels = squares[corners].reshape(len(chunk), len(channels), -1)
+        progress = np.einsum("ci,icp->ip", weights / overview.span, pixels)
+        is_object = progress > (least + overview.low / overview.span * weights.sum(axis=0))[:, None]
+
+        is_far = (weights * own).sum(axis=0) > least
         is_noisy = (way * way).sum(axis=0) < (_CLEAR * overview.noise * factor) ** 2
-        if is_noisy.any():
-            progress = np.where(is_noisy, (weights * own).sum(axis=0), progress)
+        is_object[is_noisy] = is_far[is_noisy, None]
         # Where parts of two colours meet, one may be unlike both the other and the outside.
         is_unlike = (
             np.square(metric @ (own - outside)).sum(axis=0) > (way * weights).sum(axis=0) / 2
         )
-        is_unlike &= mask.take(chunk) & ((weights * own).sum(axis=0) < least)
-        full[down, across] = (progress > least) | is_unlike
+        is_object[is_unlike & ~is_far & mask.take(chunk)] = True
+        targets[corners] = is_object.reshape(-1, *square)
     return full

@@ -71,12 +71,12 @@ def _decided(
         else:
             outlines = taught_outlines(overview, white_of(channels), taught)
         finer = factor // 2
-        if not finer or channels[0].size > _MOST_BLOCKS * finer**2 or _are_resolved(outlines.mask):
+        if not finer or channels[0].size > _MOST_BLOCKS * finer**2 or are_resolved(outlines.mask):
             return overview, outlines
         factor = finer
 
 
-def _are_resolved(mask: Booleans) -> bool:
+def are_resolved(mask: Booleans) -> bool:
     """Whether most of the mask is in parts of many blocks."""
     if np.count_nonzero(narrowed(mask, 2)) > 0.3 * np.count_nonzero(mask):
         return True

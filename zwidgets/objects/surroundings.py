@@ -29,7 +29,6 @@ def without_surroundings(parts: Parts) -> Parts:
     regions, forms, kept = parts.regions, parts.forms, parts.mask.copy()
     is_sparse, on_border = (forms.convex < 0.6) & (forms.area > 8), regions.touch_border()
     is_large = box_areas(regions.boxes) > _LEAST_FRAME * kept.size
-    is_large &= forms.rectangular > 0.74 * forms.convex  # its hull may be an ellipse or a rectangle
     for index, box, part in parts.each(is_sparse & (is_large | on_border)):
         leaves_picture = on_border[index] and _border_crossings(part, box, kept.shape) > 1
         _clear_frames(kept[box], part, is_large[index], leaves_picture)
@@ -127,9 +126,7 @@ def sheet_in(parts: Parts) -> Booleans | None:
     """The largest part less its edge, if it has the size and form of a sheet or a dish."""
     mask, forms = parts.mask, parts.forms
     is_sheet = (forms.area > 0.6 * _LEAST_SHEET * mask.size) & (min(mask.shape) >= 32)
-    is_sheet &= (forms.rectangular > 0.76 * forms.convex) & (
-        forms.area == forms.area.max(initial=0)
-    )
+    is_sheet &= forms.has_regular_hull & (forms.area == forms.area.max(initial=0))
     for _, box, part in parts.each(is_sheet):
         whole = np.zeros_like(mask)
         whole[box] = spanned(part)
