@@ -60,6 +60,11 @@ def test_parts_make_one_object():
         LAMP,
         np.ones((1, 1)),
         np.arange(9.0)[None],
+        *(
+            ndimage.rotate(zw.samples.load(name, 64), turn, reshape=False, order=1)
+            for name in ("astronaut", "coffee")
+            for turn in (5, 25, 50)
+        ),
         *(zw.samples.load(name, 128) for name in ("camera", "astronaut", "cat", "coffee")),
     ],
 )

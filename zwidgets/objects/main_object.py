@@ -152,7 +152,7 @@ def _parts_of_one(
     intruders = touches.take(labels) | left_out if touches.any() else left_out
     # Accept the object only if it is much stronger than the RMS of the rest.
     solid, rest = strength[core & inside], strength[~(inside | intruders)]
-    margin = 5 if solid @ solid > 2 * (rest @ rest) else 12
+    margin = 5 if solid @ solid > 2 * (rest @ rest) and not intruders.any() else 12
     if solid.mean() ** 2 * rest.size < margin**2 * (rest @ rest):
         return None
     return inside, int(chosen.sum()), intruders

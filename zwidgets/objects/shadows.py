@@ -13,6 +13,7 @@ from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 
 _SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
 _LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
+_SOFT_BLOCKS = 6  # the least such distance in a small picture
 _LEAST_DULL = 1000  # blocks: the least object that is searched for a shadow of like colour
 _LIKENESS = 0.65  # intersection over union with the shadow that the rest would cast
 _DETAIL = 64  # blocks a side that are enough to compare the two
@@ -29,7 +30,7 @@ def without_shade(parts: Parts, contrast: Contrast) -> Parts:
         for values in (contrast.slope, contrast.distance)
     )
     widths = height / np.maximum(rise, 1e-30)
-    is_shade = widths > _SOFT * math.sqrt(parts.mask.size)
+    is_shade = widths > max(_SOFT * math.sqrt(parts.mask.size), _SOFT_BLOCKS)
     if is_shade.any():
         crispest = widths[parts.forms.area >= 30].min(initial=np.inf)
         is_shade &= regions.touch_border() | (widths > 4 * crispest)

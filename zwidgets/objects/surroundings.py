@@ -106,7 +106,7 @@ def _clear_frames(mask: Booleans, part: Booleans, is_large: bool, leaves_picture
         return
     depth = depths(np.ascontiguousarray(whole)).astype(np.intp)
     reach = max(4, depth.max() // 4)
-    if leaves_picture and depth[part].max() <= reach:
+    if leaves_picture and depth[part].max() <= reach and area < 0.35 * np.count_nonzero(whole):
         mask &= ~part
         return
     cover = np.bincount(depth[mask], minlength=depth.max() + 1) / np.bincount(depth.ravel()).clip(1)
@@ -158,7 +158,10 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
         return False
     colour, table = (c.ground_colours[:, c.is_ground].mean(axis=1) for c in (on, around))
     is_white = colour.min() > max(table.mean(), 0.75 * colour.max())
-    is_clear = quantile(around.distance[sheet], 0.5) < boldness / 2
+    step = quantile(around.distance[sheet], 0.5)
+    if boldness < step / 5:  # veins or grain
+        return False
+    is_clear = step < boldness / 2
     count = len(Parts(narrowed(things)).regions)
     if (is_white or is_clear or has_rim) and count >= 3:
         return True
