@@ -162,7 +162,10 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
     if boldness < step / 5:  # veins or grain
         return False
     is_clear = step < boldness / 2
-    count = len(Parts(narrowed(things)).regions)
+    cores = narrowed(things)
+    count = (
+        len(Parts(cores).regions) if np.count_nonzero(cores) > 0.5 * np.count_nonzero(things) else 0
+    )
     if (is_white or is_clear or has_rim) and count >= 3:
         return True
     is_rectangle = Parts(sheet).forms.largest().rectangular > 0.9
