@@ -49,7 +49,7 @@ def interact():
     """The same panels by pyplot, from the same kernels, with as much computed beforehand."""
     import matplotlib.pyplot as plt
 
-    from zwidgets.plot.moments import Pyramid
+    from zwidgets.plot.moment_plots import Pyramid
 
     moments = zw.zernike_moments(IMAGE, 100)
     errors, pyramid = np.sqrt(moments.errors(IMAGE)), Pyramid(moments)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from zwidgets.kernels import binning
 from zwidgets.kernels.jit import kernel
+from zwidgets.kernels.pixels import block_means
 
 BINDER = Path(__file__).parents[1] / "binder"
 
@@ -28,7 +28,7 @@ def test_a_new_kernel_is_noticed(monkeypatch):
         return 0
 
     uncompiled = runpy.run_path(BINDER / "compile_kernels.py")["uncompiled"]
-    monkeypatch.setattr(binning, "added", kernel(added), raising=False)
+    monkeypatch.setattr(block_means, "added", kernel(added), raising=False)
     assert f"{__name__}.added" in uncompiled()
 
 

@@ -7,7 +7,7 @@ import pytest
 import zwidgets as zw
 from zwidgets import batch
 from zwidgets.batch.landmarks import landmarks_by_file
-from zwidgets.batch.regions import intensity_columns, measure
+from zwidgets.batch.measuring import intensity_columns, measure
 from zwidgets.batch.settings import Settings
 from zwidgets.objects.regions import find_regions
 

@@ -19,7 +19,7 @@ from zwidgets.moments.families import (
     RadialBasis,
     jacobi,
 )
-from zwidgets.moments.polar import ZERNIKE, PolarTiling
+from zwidgets.moments.transforms.polar import ZERNIKE, PolarTiling
 
 KINDS = {"pseudo-zernike": PseudoZernikeMoments, "fourier-mellin": FourierMellinMoments}
 POLAR = {

@@ -6,8 +6,8 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 from skimage.measure import regionprops
 
-from zwidgets.kernels.contrast import distances, slopes
-from zwidgets.kernels.flooding import GROUND, depths, flood
+from zwidgets.kernels.objects.colour_distances import distances, slopes
+from zwidgets.kernels.objects.flooding import GROUND, depths, flood
 from zwidgets.objects.assembly import cropped
 from zwidgets.objects.forms import forms_of
 from zwidgets.objects.morphology import narrowed, widened

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import zwidgets as zw
 from zwidgets.moments.legendre import pixel_weights
-from zwidgets.restore.order import CRITERIA
+from zwidgets.order.selection import CRITERIA
 
 SHAPE = (11, 14)
 SETTINGS = [

@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage
 
 import zwidgets as zw
-from zwidgets.kernels import mirror_votes, photo_patches
+from zwidgets.kernels.symmetry import mirror_votes, photo_patches
 from zwidgets.symmetry.photographs import patches
 from zwidgets.symmetry.photographs.thumbnail import thumbnail
 

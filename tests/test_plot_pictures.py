@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 import zwidgets as zw
 from zwidgets.moments.families import FAMILIES
-from zwidgets.plot.basis import Gallery, function_values, profiles
-from zwidgets.plot.moments import Pyramid
+from zwidgets.plot.basis_plots import Gallery, function_values, profiles
+from zwidgets.plot.moment_plots import Pyramid
 
 IMAGE = zw.samples.camera(32)
 

@@ -87,10 +87,9 @@ def test_only_what_is_needed_is_imported(code, unwanted):
 
 
 def test_type_checkers_and_completion_see_every_public_name():
-    tree = ast.parse((PACKAGE / "__init__.py").read_text())
-    block = next(node for node in tree.body if isinstance(node, ast.If))
-    typed = {alias.name for node in block.body for alias in node.names}
-    assert typed == set(dir(zw)) == {*zw._HOMES, *zw._SUBMODULES}
+    stub = ast.parse((PACKAGE / "__init__.pyi").read_text())
+    typed = {alias.asname for node in stub.body for alias in node.names}
+    assert typed == set(dir(zw)) == set(zw.__all__)
     assert all(getattr(zw, name).__doc__ for name in typed)
 
 
@@ -98,7 +97,8 @@ def test_type_checkers_and_completion_see_every_public_name():
 def test_it_works_where_no_cache_can_be_written(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "zwidgets", ignore=shutil.ignore_patterns("__pycache__"))
     # Root ignores permissions, so files stand where the cache folders would go.
-    (tmp_path / "zwidgets/kernels/__pycache__").touch()
+    for package in (tmp_path / "zwidgets/kernels").rglob("__init__.py"):
+        package.with_name("__pycache__").touch()
     (tmp_path / "home").touch()
     kept = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
     code = "import zwidgets as zw; print(zw.__file__, zw.legendre_moments([[3]], 1)[0, 0].round(9))"

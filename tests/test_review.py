@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 import zwidgets as zw
 from zwidgets.cli import app
 from zwidgets.widgets import ReviewExplorer
-from zwidgets.widgets.anchors import Anchor, match
-from zwidgets.widgets.panels import Outline, Paint
+from zwidgets.widgets.core.panels import Outline, Paint
+from zwidgets.widgets.explorers.review.anchors import Anchor, match
 
 # `bench` has a red card, and below it two green leaves.
 ON_LEAF, ONTO_CARD = [[45, 70], [55, 70]], [[20, 22], [85, 22]]

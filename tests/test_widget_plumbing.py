@@ -12,9 +12,10 @@ from typer.testing import CliRunner
 
 import zwidgets as zw
 from zwidgets.cli import app
-from zwidgets.widgets import Source, controls, scheduler
-from zwidgets.widgets.panels import ImagePanel
-from zwidgets.widgets.transfer import Upload
+from zwidgets.widgets import Source
+from zwidgets.widgets.core import controls, scheduler
+from zwidgets.widgets.core.panels import ImagePanel
+from zwidgets.widgets.core.transfer import Upload
 
 
 @pytest.fixture

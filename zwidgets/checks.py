@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from zwidgets.limits import MAX_ORDER, MAX_PIXELS, MAX_SIDE
 
@@ -15,8 +15,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Booleans = NDArray[np.bool_]
 Shape = tuple[int, int]
-
-MAX_CHANNELS = 4
 
 
 def check_integer(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> int:
@@ -70,77 +68,3 @@ def check_shape(shape: Any, name: str = "shape") -> Shape:
             f"megapixels and {MAX_SIDE} pixels a side; crop or reduce it"
         )
     return rows, columns
-
-
-def check_real(values: ArrayLike, name: str) -> NDArray[Any]:
-    """Return `values` as an array of real numbers, with NaN for a masked array's hidden ones."""
-    array = np.asarray(values)
-    if array.dtype.kind == "c":
-        raise TypeError(f"{name} is complex; pass its real and imaginary parts, or its magnitude")
-    if array.dtype.kind not in "biuf":
-        hint = "; read a file with zwidgets.read_image" if array.ndim == 0 else ""
-        raise TypeError(f"{name} must be an array of numbers, got {type(values).__name__}{hint}")
-    if type(values) is not np.ndarray and np.ma.is_masked(values):
-        return np.where(np.ma.asarray(values).mask, np.nan, array)
-    return array
-
-
-def check_pictures(
-    image: ArrayLike, channel_axis: int | None = None, name: str = "image"
-) -> NDArray[Any]:
-    """Return a view of shape (..., rows, columns), or (..., channels, rows, columns) for colour.
-
-    The dtype is kept, so that a large picture can be converted piece by piece.
-    """
-    pictures = check_real(image, name)
-    if pictures.ndim < 2 + (channel_axis is not None):
-        colour = "" if channel_axis is None else " besides its channel axis"
-        raise ValueError(f"{name} needs rows and columns{colour}, got shape {pictures.shape}")
-    if channel_axis is not None:
-        axis = check_integer(channel_axis, "channel_axis", -pictures.ndim, pictures.ndim - 1)
-        pictures = np.moveaxis(pictures, axis, -3)
-    elif pictures.ndim > 2 and 0 < pictures.shape[-1] <= MAX_CHANNELS:
-        raise ValueError(
-            f"{name} has shape {pictures.shape}, which looks like colour; pass channel_axis=-1, "
-            "or convert it to grey"
-        )
-    check_shape(pictures.shape[-2:], name)
-    if pictures.size == 0:
-        raise ValueError(f"{name} is empty: its shape is {np.shape(image)}")
-    return pictures
-
-
-def check_channels(image: ArrayLike, channel_axis: int | None, name: str) -> NDArray[Any]:
-    """Return one picture, grey or in colour, as a view of shape (channels, rows, columns)."""
-    pictures = check_pictures(image, channel_axis, name)
-    if pictures.ndim != 2 + (channel_axis is not None):
-        raise ValueError(
-            f"{name} must be one picture, got a stack of shape {np.shape(image)}; "
-            "take each picture in turn, or pass channel_axis for colour"
-        )
-    return pictures[None] if channel_axis is None else pictures
-
-
-def check_picture(image: ArrayLike, name: str = "image") -> Floats:
-    """Return one grey picture as C-ordered float64. It may hold NaN, and may be `image` itself."""
-    picture = check_real(image, name)
-    if picture.ndim != 2:
-        raise ValueError(
-            f"{name} must be one grey picture (rows, columns), got shape {picture.shape}; "
-            "pick a page or convert colour to grey"
-        )
-    check_shape(picture.shape, name)
-    return np.ascontiguousarray(picture, dtype=np.float64)
-
-
-def check_mask(mask: ArrayLike, shape: Shape, name: str = "mask") -> Booleans:
-    """Return a mask of the picture's shape that keeps a pixel. Non-zero means "use this pixel"."""
-    values = check_real(mask, name)
-    if values.shape != shape:
-        raise ValueError(f"{name} has shape {values.shape}, but the picture has {shape}")
-    if values.dtype.kind == "f" and np.isnan(values).any():
-        raise ValueError(f"{name} holds NaN; use True for pixels to keep and False for the rest")
-    keep = values.astype(bool, copy=False)
-    if not keep.any():
-        raise ValueError(f"{name} is empty; True marks the pixels to use")
-    return keep

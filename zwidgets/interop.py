@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, check_order, check_picture
+from zwidgets.arrays import check_grey, check_labels
+from zwidgets.checks import Floats, check_order
 from zwidgets.geometry import Disc, check_disc
-from zwidgets.kernels.regions import enclosing_circles
-from zwidgets.moments import chords
+from zwidgets.kernels.objects.run_measures import enclosing_circles
 from zwidgets.moments.base import refuse_non_finite
-from zwidgets.moments.regions import as_moments, check_intensity, region_moments
-from zwidgets.objects.regions import Regions, check_labels, label_regions
+from zwidgets.moments.transforms import chords
+from zwidgets.moments.transforms.per_object import as_moments, check_intensity, region_moments
+from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.threads import thread_map
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def mahotas_zernike(
     >>> mahotas_zernike(np.ones((9, 9)), 4, degree=2).round(3)
     array([0.318, 0.   , 0.019, 0.   ])
     """
-    degree, picture = check_order(degree, "degree"), check_picture(im, "im")
+    degree, picture = check_order(degree, "degree"), check_grey(im, "im")
     with np.errstate(invalid="ignore", over="ignore"):
         rows, columns = picture.sum(axis=1), picture.sum(axis=0)
         mass = rows.sum()

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans, Floats, Shape
-from zwidgets.kernels.binning import block_means
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.pixels.block_means import block_means
 
 LARGEST = 1e290
 # Types that are read without conversion, and what their rows are summed in.

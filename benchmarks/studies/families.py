@@ -10,7 +10,7 @@ from skimage import measure
 
 import zwidgets as zw
 from zwidgets.moments.families import FourierMellinMoments, PseudoZernikeMoments
-from zwidgets.moments.polar import ZERNIKE
+from zwidgets.moments.transforms.polar import ZERNIKE
 
 ORDER = 100
 EXACT = {

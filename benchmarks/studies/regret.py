@@ -13,7 +13,7 @@ import numpy as np
 from skimage import color, data, transform, util
 
 import zwidgets as zw
-from zwidgets.restore.order import CRITERIA
+from zwidgets.order.selection import CRITERIA
 
 SETS = {
     "development": {

@@ -7,12 +7,12 @@ import numpy as np
 
 import zwidgets as zw
 from benchmarks.harness import Row, seconds
-from zwidgets.kernels.analysis import analyze_chords
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.moments.analysis import analyze_chords
+from zwidgets.kernels.moments.chord_tables import tables
+from zwidgets.kernels.moments.turning import chords_to_zernike
 from zwidgets.kernels.simd import LANES, load, splat, total
-from zwidgets.kernels.tables import tables
-from zwidgets.kernels.turning import chords_to_zernike
-from zwidgets.moments.chords import grid_of
+from zwidgets.moments.transforms.chords import grid_of
 
 ROUNDS = 100_000
 

@@ -4,7 +4,7 @@ from zwidgets.batch.dropping import drop_rows
 from zwidgets.batch.editing import rebuild, with_axis, with_runner_up
 from zwidgets.batch.files import measure_files
 from zwidgets.batch.landmarks import read_landmarks
-from zwidgets.batch.regions import measure_regions
+from zwidgets.batch.measuring import measure_regions
 from zwidgets.batch.segmenting import Recipe, segment_objects, teach
 from zwidgets.batch.specimens import read_picture, read_specimen
 from zwidgets.batch.tables import encode_table, read_table, write_table

@@ -9,7 +9,7 @@ from zwidgets.batch.ties import break_ties
 from zwidgets.batch.true_moments import true_moments
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.mirror_curve import REACH, Series, mirror_series
+from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, mirror_series
 from zwidgets.objects.regions import Regions
 from zwidgets.symmetry.curve import (
     MOST_MINIMA,

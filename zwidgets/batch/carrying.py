@@ -10,9 +10,9 @@ from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, OF_PAGE, Block, is_ou
 from zwidgets.batch.dropping import dropped_spots, encode_spots
 from zwidgets.batch.editing import divided_before, with_axis, with_runner_up
 from zwidgets.batch.fingerprints import Fingerprint
+from zwidgets.batch.measuring import as_runner_up
 from zwidgets.batch.option_text import parse_options
 from zwidgets.batch.pairing import lookalikes, spots_of_rows, successors
-from zwidgets.batch.regions import as_runner_up
 from zwidgets.batch.typed_values import is_same, recorded, typed_values
 from zwidgets.checks import Booleans, Integers
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zwidgets.arrays import check_labels
 from zwidgets.batch import axes
 from zwidgets.batch.columns import moment_columns
-from zwidgets.batch.regions import (
+from zwidgets.batch.measuring import (
     NO_AXIS,
     NO_HEADING,
     NO_LANDMARKS,
@@ -22,9 +23,9 @@ from zwidgets.batch.specimens import Row, check_measured, region_of
 from zwidgets.batch.typed_values import amended
 from zwidgets.checks import Floats, check_choice, check_integer, check_number, check_shape
 from zwidgets.geometry import Disc
-from zwidgets.moments import chords
+from zwidgets.moments.transforms import chords
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
-from zwidgets.objects.regions import Regions, check_labels, find_regions
+from zwidgets.objects.regions import Regions, find_regions
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from zwidgets.arrays import check_labels
 from zwidgets.batch.channel_choice import Plane
 from zwidgets.batch.segmenting import Recipe, Segment, keep, regions_in
 from zwidgets.io import ImageFile
-from zwidgets.objects.regions import Regions, check_labels, find_regions
+from zwidgets.objects.regions import Regions, find_regions
 
 
 @dataclass(frozen=True)

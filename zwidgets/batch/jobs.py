@@ -14,11 +14,11 @@ from zwidgets.batch.columns import TABLE_VERSION, Block
 from zwidgets.batch.finding import Finder, mask_page
 from zwidgets.batch.fingerprints import Fingerprint, fingerprint
 from zwidgets.batch.inputs import Input
+from zwidgets.batch.measuring import intensity_columns, measure
 from zwidgets.batch.overlay_files import overlay_path, write_overlay
 from zwidgets.batch.overlays import draw_overlay
 from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
 from zwidgets.batch.paths import printable, working_folder
-from zwidgets.batch.regions import intensity_columns, measure
 from zwidgets.batch.settings import Settings
 from zwidgets.batch.typed_values import records
 from zwidgets.io import ImageFile, open_image

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from zwidgets.arrays import MAX_CHANNELS, check_real
 from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
-from zwidgets.checks import MAX_CHANNELS, Floats, Integers, check_real, check_shape
+from zwidgets.checks import Floats, Integers, check_shape
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions
 

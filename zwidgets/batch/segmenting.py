@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from zwidgets.arrays import check_pictures, check_real
 from zwidgets.batch.recipes import Recipe
-from zwidgets.checks import Booleans, check_channels, check_integer, check_real
+from zwidgets.checks import Booleans, check_integer
 from zwidgets.objects.overview import overview_of, thinned, usual_factor
 from zwidgets.objects.regions import Regions
 from zwidgets.objects.segmentation import find_objects
@@ -56,7 +57,7 @@ def segment_objects(
     >>> int(segment_objects(samples.leaf(128, color=True), channel_axis=-1).max())
     1
     """
-    samples = np.moveaxis(check_channels(image, channel_axis, "image"), 0, -1)
+    samples = np.moveaxis(check_pictures(image, channel_axis, "image", single=True), 0, -1)
     recipe = recipe if recipe is None or isinstance(recipe, Recipe) else Recipe.load(recipe)
     return regions_in(samples, recipe, check_min_area(min_area), largest).painted()
 
@@ -85,7 +86,7 @@ def teach(picture: ArrayLike, strokes: ArrayLike, *, channel_axis: int | None = 
     >>> int(labels[20, 15]), int(labels[20, 45])
     (0, 1)
     """
-    channels, opaque = _split_alpha(check_channels(picture, channel_axis, "picture"))
+    channels, opaque = _split_alpha(check_pictures(picture, channel_axis, "picture", single=True))
     marks = check_real(strokes, "strokes")
     if marks.shape != channels.shape[1:]:
         raise ValueError(f"strokes has shape {marks.shape}, but the picture {channels.shape[1:]}")

@@ -7,7 +7,7 @@ import numpy as np
 from zwidgets.batch.columns import Block
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.regions import area_excess, end_caps, extents, mirror_overlap
+from zwidgets.kernels.objects.run_measures import area_excess, end_caps, extents, mirror_overlap
 from zwidgets.objects.regions import Regions
 
 _RIGHT_ANGLE = 1e-6  # the cosine that rounding may leave

@@ -10,7 +10,7 @@ import numpy as np
 
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.regions import extents, side_profiles, widths
+from zwidgets.kernels.objects.run_measures import extents, side_profiles, widths
 from zwidgets.objects.regions import Regions
 
 # An axis may be more asymmetric than another by `allowance` times the logarithm of the ratio of

@@ -3,12 +3,12 @@
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.analysis import analyze_chords
-from zwidgets.kernels.area import integrate_lines
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.tables import tables
-from zwidgets.kernels.turning import chords_to_zernike
-from zwidgets.moments.regions import region_moments
+from zwidgets.kernels.moments.analysis import analyze_chords
+from zwidgets.kernels.moments.chord_tables import tables
+from zwidgets.kernels.moments.pixel_integrals import integrate_lines
+from zwidgets.kernels.moments.turning import chords_to_zernike
+from zwidgets.moments.transforms.per_object import region_moments
 from zwidgets.objects.regions import Regions
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from zwidgets.cli.options import Prefer, preference
+from zwidgets.cli.arguments import Prefer, preference
 
 if TYPE_CHECKING:
     import pandas as pd

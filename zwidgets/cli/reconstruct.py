@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from zwidgets.cli.options import (
+from zwidgets.cli.arguments import (
     Basis,
     Color,
     Depth,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import zwidgets as zw
-from zwidgets.cli.options import (
+from zwidgets.cli.arguments import (
     Color,
     Depth,
     ImagePath,
@@ -53,7 +53,8 @@ def symmetrize(
     """Find an object's axis and rebuild it symmetrically, on the disc around it."""
     import numpy as np
 
-    from zwidgets.checks import check_mask, check_order
+    from zwidgets.arrays import check_mask
+    from zwidgets.checks import check_order
     from zwidgets.io import reduce_image
 
     check_order(order, "--order")

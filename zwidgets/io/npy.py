@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from zwidgets.io.arrays import ArrayDecoder
+from zwidgets.io.array_layout import ArrayDecoder
 from zwidgets.io.raster import Samples
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zwidgets.arrays import backdrop, to_grey
 from zwidgets.checks import Floats, Shape
 from zwidgets.io.layout import Place
 
@@ -15,8 +16,6 @@ Samples = NDArray[Any]
 TRANSPOSING = (5, 6, 7, 8)  # the EXIF orientations that exchange rows and columns
 
 _BAND = 1 << 16  # pixels converted at once: few enough to stay in the cache
-_NEARLY_BLACK = 0.15  # RMS brightness
-_RED, _BLUE = 0.2125, 0.0721  # shares of the luminance, as in scikit-image; the rest is green
 # How each EXIF orientation is undone: (transpose, then the step down rows, and along columns).
 _UPRIGHT = {
     2: (False, 1, -1),
@@ -173,16 +172,9 @@ class Raster:
         return planes, opacity
 
     def _ground(self) -> float:
-        """What shows through: black, unless the visible part would vanish against it."""
         if not self.alpha:
             return 0.0
-        light = visible = 0.0
-        with np.errstate(over="ignore"):
-            for planes, opacity in map(self._layers, self._bands()):
-                assert opacity is not None
-                light += np.square(np.max(planes, axis=0)).sum()
-                visible += np.square(opacity).sum()
-        return float(light < _NEARLY_BLACK**2 * visible)
+        return backdrop(cast(Any, map(self._layers, self._bands())))
 
     def _brightness(self, band: slice, color: bool, ground: float) -> Floats:
         planes, opacity = self._layers(band)
@@ -190,12 +182,7 @@ class Raster:
             planes = [plane + (1 - opacity) for plane in planes]
         if color:
             return np.stack(planes * (3 // len(planes)), axis=-1)
-        if len(planes) == 1:
-            return planes[0]
-        red, green, blue = planes
-        with np.errstate(invalid="ignore", over="ignore"):
-            # Written from green outwards, a neutral pixel keeps its value to the last bit.
-            return green + _RED * (red - green) + _BLUE * (blue - green)
+        return to_grey(planes)
 
 
 class Decoder(Protocol):

@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, Shape, check_integer, check_real, check_shape
+from zwidgets.arrays import check_real
+from zwidgets.checks import Floats, Shape, check_integer, check_shape
 from zwidgets.display import Result
 from zwidgets.io.atomic import as_path
 from zwidgets.io.labels import labels_of

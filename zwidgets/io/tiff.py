@@ -10,7 +10,7 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG
 
 from zwidgets.checks import check_shape
-from zwidgets.io.arrays import ArrayDecoder, ends_in_bands
+from zwidgets.io.array_layout import ArrayDecoder, ends_in_bands
 from zwidgets.io.codecs import is_irreversible_jpeg2000, webp_is_lossy
 from zwidgets.io.layout import Place
 from zwidgets.io.palettes import is_lookup_table, is_own_palette

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG
 
-from zwidgets.io.arrays import is_opacity
+from zwidgets.io.array_layout import is_opacity
 from zwidgets.io.raster import Samples
 
 MODELS = {

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import MAX_CHANNELS, check_real, check_shape
+from zwidgets.arrays import MAX_CHANNELS, check_real
+from zwidgets.checks import check_shape
 from zwidgets.io.atomic import atomic_output
 
 WRITE_SUFFIXES = {

@@ -6,15 +6,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Booleans,
-    Floats,
-    Integers,
-    Shape,
-    check_order,
-    check_pictures,
-    check_shape,
-)
+from zwidgets.arrays import check_pictures
+from zwidgets.checks import Booleans, Floats, Integers, Shape, check_order, check_shape
 from zwidgets.display import Result
 
 if TYPE_CHECKING:

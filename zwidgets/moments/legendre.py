@@ -8,24 +8,17 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Floats,
-    Integers,
-    Shape,
-    check_choice,
-    check_order,
-    check_pictures,
-    check_shape,
-)
+from zwidgets.arrays import check_pictures
+from zwidgets.checks import Floats, Integers, Shape, check_choice, check_order, check_shape
 from zwidgets.kernels.jit import as_input, on_cache_lines
-from zwidgets.kernels.separable import (
+from zwidgets.kernels.moments.separable import (
     PADDING,
     analyze_separable,
     series_energies,
     synthesize_separable,
 )
 from zwidgets.moments.base import Moments, check_pair, refuse_non_finite, sum_to_orders
-from zwidgets.moments.pieces import join_pieces, row_bands, stack_pieces
+from zwidgets.moments.transforms.chunks import join_pieces, row_bands, stack_pieces
 from zwidgets.threads import thread_map
 
 METHODS = ("area", "simpson", "midpoint")

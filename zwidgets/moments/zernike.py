@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Floats, Integers, Shape, check_choice, check_order, check_pictures
+from zwidgets.arrays import check_pictures
+from zwidgets.checks import Floats, Integers, Shape, check_choice, check_order
 from zwidgets.geometry import Disc, check_disc
-from zwidgets.moments import chords
 from zwidgets.moments.radial import RadialMoments, transform_finite
+from zwidgets.moments.transforms import chords
 from zwidgets.moments.zernike_functions import (
     SCHEMES,
     scheme_numbers,
@@ -112,7 +113,7 @@ def zernike_moments(
     shape = pictures.shape[-2:]
     disc = check_disc(disc, shape)
     if method == "polar":
-        from zwidgets.moments.polar import analyze_zernike
+        from zwidgets.moments.transforms.polar import analyze_zernike
 
         values = transform_finite(analyze_zernike, pictures, disc, order)
     else:

@@ -5,20 +5,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Floats,
-    Integers,
-    Shape,
-    check_integer,
-    check_order,
-    check_real,
-    check_shape,
-)
+from zwidgets.arrays import check_real
+from zwidgets.checks import Floats, Integers, Shape, check_integer, check_order, check_shape
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.limits import RIM_TOLERANCE
-from zwidgets.moments.chords import synthesize
-from zwidgets.moments.pieces import row_bands
+from zwidgets.moments.transforms.chords import synthesize
+from zwidgets.moments.transforms.chunks import row_bands
 
 SCHEMES = ("noll", "ansi", "fringe")
 

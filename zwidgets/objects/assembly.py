@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.run_sets import paint_runs
+from zwidgets.kernels.objects.run_sets import paint_runs
 from zwidgets.objects.regions import Regions
 
 

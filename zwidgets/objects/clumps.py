@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from zwidgets.kernels.flooding import depths, hills
+from zwidgets.kernels.objects.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
 from zwidgets.objects.outlines import Outlines

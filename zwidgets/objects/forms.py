@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.run_shapes import outline_sizes
+from zwidgets.kernels.objects.run_shapes import outline_sizes
 from zwidgets.objects.regions import Regions
 
 BRANCHED = 0.65  # less convex than this are plants and writing, but no leaf or butterfly

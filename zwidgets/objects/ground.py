@@ -13,7 +13,7 @@ import numpy as np
 from scipy import ndimage
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.contrast import Singles, distances, like_shade, slopes
+from zwidgets.kernels.objects.colour_distances import Singles, distances, like_shade, slopes
 from zwidgets.objects.overview import Overview, quantile
 from zwidgets.resample import binned
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.contrast import Singles
+from zwidgets.kernels.objects.colour_distances import Singles
 from zwidgets.objects.lighting import Background, fit_background
 from zwidgets.objects.morphology import Parts, border_of, widened
 from zwidgets.objects.outlines import Outlines

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.dilation import dilate
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.objects.dilation import dilate
 from zwidgets.objects.assembly import cropped
 from zwidgets.objects.forms import Forms, forms_of
 from zwidgets.objects.regions import Regions, label_regions

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from zwidgets.checks import Booleans, Integers
-from zwidgets.kernels.contrast import Singles
-from zwidgets.kernels.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
+from zwidgets.kernels.objects.colour_distances import Singles
+from zwidgets.kernels.objects.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
 from zwidgets.objects.ground import Contrast
 from zwidgets.objects.morphology import narrowed, widened
 from zwidgets.objects.overview import Overview, quantile, thinned

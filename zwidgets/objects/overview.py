@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.contrast import Singles
+from zwidgets.kernels.objects.colour_distances import Singles
 from zwidgets.resample import LARGEST, binned, check_moderate
 
 _PIXELS = 2**19

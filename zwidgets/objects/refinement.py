@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
-from zwidgets.kernels.contrast import Singles, side_colours
+from zwidgets.kernels.objects.colour_distances import Singles, side_colours
 from zwidgets.objects.morphology import narrowed, widened
 from zwidgets.objects.overview import Overview
 from zwidgets.resample import enlarged

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from zwidgets.checks import Booleans, Floats, Integers, Shape, check_real, check_shape
+from zwidgets.checks import Booleans, Floats, Integers, Shape
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.run_sets import paint_runs
+from zwidgets.kernels.objects.run_sets import paint_runs
 from zwidgets.objects.masks import Numbered, number_labels, number_objects
 from zwidgets.objects.runs import connect, scan
 
@@ -104,15 +104,6 @@ class Regions:
 
     def touch_border(self) -> NDArray[np.bool_]:
         return ((self.boxes[:, :2] == 0) | (self.boxes[:, 2:] == self.shape)).any(axis=1)
-
-
-def check_labels(labels: ArrayLike, name: str = "labels") -> NDArray[Any]:
-    """Return a 2-D array of labels or a mask. A masked array's hidden pixels are background."""
-    array = check_real(np.ma.filled(labels, 0) if np.ma.isMaskedArray(labels) else labels, name)
-    if array.ndim != 2:
-        raise ValueError(f"{name} must have shape (rows, columns), got {array.shape}; pick a page")
-    check_shape(array.shape, name)
-    return array
 
 
 def find_regions(labels: NDArray[Any]) -> Regions:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.run_sets import connect_runs
+from zwidgets.kernels.objects.run_sets import connect_runs
 
 _BAND = 1 << 18  # pixels scanned at once
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.flooding import depths
+from zwidgets.kernels.objects.flooding import depths
 from zwidgets.objects.ground import Contrast
 from zwidgets.objects.morphology import Box, Parts, border_of, narrowed, spanned, widened
 from zwidgets.objects.overview import quantile

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans, Floats, Integers
-from zwidgets.kernels.contrast import Singles, distances, slopes
+from zwidgets.kernels.objects.colour_distances import Singles, distances, slopes
 from zwidgets.objects.ground import contrast_with_ground
 from zwidgets.objects.morphology import Parts, narrowed, widened
 from zwidgets.objects.outlines import Outlines, grown

@@ -1,9 +1,9 @@
 """Plots of results. Each takes `ax=` or `axes=`, returns it and never calls `show`."""
 
-from zwidgets.plot.basis import basis_function, basis_gallery, pixel_grid, radial_profile
-from zwidgets.plot.fit import bias_and_spread, coefficient_path, penalty_path, symmetrization
-from zwidgets.plot.moments import error_curve, moment_pyramid
-from zwidgets.plot.order import (
+from zwidgets.plot.basis_plots import basis_function, basis_gallery, pixel_grid, radial_profile
+from zwidgets.plot.fit_plots import bias_and_spread, coefficient_path, penalty_path, symmetrization
+from zwidgets.plot.moment_plots import error_curve, moment_pyramid
+from zwidgets.plot.order_plots import (
     condition_numbers,
     error_parts,
     moment_decay,
@@ -13,7 +13,7 @@ from zwidgets.plot.order import (
 )
 from zwidgets.plot.pictures import difference, picture, reconstruction
 from zwidgets.plot.rows import picture_row
-from zwidgets.plot.symmetry import axis, axis_curve, match, rotational_symmetry, symmetry_test
+from zwidgets.plot.symmetry_plots import axis, axis_curve, match, rotational_symmetry, symmetry_test
 from zwidgets.plot.tracings import objects, objects_in_file
 
 __all__ = [

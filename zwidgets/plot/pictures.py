@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import MAX_CHANNELS, Floats, check_real, check_shape
+from zwidgets.arrays import MAX_CHANNELS, check_real
+from zwidgets.checks import Floats, check_shape
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.plot.style import ORANGE, SIGNED, axes_or_new
 

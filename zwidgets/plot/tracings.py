@@ -11,9 +11,10 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
 from zwidgets import batch
+from zwidgets.arrays import check_labels
 from zwidgets.batch.overlays import MOST_NUMBERS, check_overlaid, trace, visible
 from zwidgets.checks import check_integer
-from zwidgets.objects.regions import check_labels, find_regions
+from zwidgets.objects.regions import find_regions
 from zwidgets.plot.style import axes_or_new
 
 if TYPE_CHECKING:

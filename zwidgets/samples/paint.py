@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from zwidgets.arrays import to_grey
 from zwidgets.checks import Floats, check_integer, check_number
 from zwidgets.limits import MAX_PIXELS
 
 Colour = tuple[float, float, float]
-LUMINANCE = np.array([0.2125, 0.7154, 0.0721])
 
 _FINEST_DETAIL = 256  # samples across the picture that resolve the thinnest line of any scene
 _BAND = 1 << 15  # samples painted at once: few enough to stay in the cache
@@ -49,7 +49,7 @@ def render(scene: Callable[[Canvas], None], size: int, angle: float, color: bool
         scene(canvas)
         pixels = canvas.planes.clip(0, 1).reshape(3, -1, fine, size, fine).mean(axis=(2, 4))
         pixels = np.moveaxis(pixels, 0, -1)
-        picture[top : top + rows] = pixels if color else pixels @ LUMINANCE
+        picture[top : top + rows] = pixels if color else to_grey(np.moveaxis(pixels, -1, 0))
     return picture
 
 

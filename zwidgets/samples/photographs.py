@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from zwidgets.arrays import to_grey
 from zwidgets.checks import Floats
-from zwidgets.samples.paint import LUMINANCE, check_size
+from zwidgets.samples.paint import check_size
 
 
 def camera(size: int | None = None, *, color: bool = False) -> Floats:
@@ -55,7 +56,7 @@ def _photograph(name: str, size: int | None, color: bool) -> Floats:
 
     picture = getattr(data, name)() / 255
     if picture.ndim == 3 and not color:
-        picture = picture @ LUMINANCE
+        picture = to_grey(np.moveaxis(picture, -1, 0))
     if size is not None:
         from skimage.transform import resize
 

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import Booleans, Floats, Shape, check_picture
+from zwidgets.arrays import check_grey
+from zwidgets.checks import Booleans, Floats, Shape
 
 
 def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
     """Return the point-spread function scaled to sum to 1."""
-    kernel = check_picture(psf, "psf")
+    kernel = check_grey(psf, "psf")
     if not np.isfinite(kernel).all():
         raise ValueError("psf holds NaN or infinity; replace them")
     kernel = kernel / (np.abs(kernel).max() or 1.0)  # or its sum could overflow

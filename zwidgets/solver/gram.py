@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
-from zwidgets.moments.chords import analyze
-from zwidgets.moments.quadrature import gauss_rule
+from zwidgets.moments.transforms.chords import analyze
+from zwidgets.moments.transforms.quadrature import gauss_rule
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
 
 MAX_GRAM_ORDER = 150  # the table of radial functions then takes 28 MB

@@ -7,8 +7,8 @@ import numpy as np
 
 from zwidgets.checks import Floats, Shape
 from zwidgets.geometry import Disc
-from zwidgets.moments.chords import analyze, synthesize
 from zwidgets.moments.radial import Turn
+from zwidgets.moments.transforms.chords import analyze, synthesize
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.blur import Blur
 from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram

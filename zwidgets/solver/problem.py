@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
+from zwidgets.noise import Noise, estimate_noise
 from zwidgets.solver.blur import Blur, stray_light
 from zwidgets.solver.model import Model
-from zwidgets.solver.noise import Noise, estimate_noise
 from zwidgets.solver.system import System
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.solver.noise import noise_differences, rms_noise
+from zwidgets.noise import noise_differences, rms_noise
 from zwidgets.solver.penalty import Penalty, graded_penalty, ridge_penalty
 from zwidgets.solver.problem import Problem
 from zwidgets.solver.system import System

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import Floats, check_choice, check_real
+from zwidgets.arrays import check_real
+from zwidgets.checks import Floats, check_choice
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
-from zwidgets.kernels.mirror_curve import REACH, Series, find_minima
+from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, find_minima
 from zwidgets.symmetry.curve import at_range_end, check_preference, squared_index, stands_out
 from zwidgets.symmetry.precision import Precision
 from zwidgets.symmetry.search import Line, curve_series, find_line

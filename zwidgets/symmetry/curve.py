@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Booleans, Floats, check_choice, check_number
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.mirror_curve import REACH, Series, find_minima, mirror_series
+from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, find_minima, mirror_series
 
 Preference = str | float | None
 

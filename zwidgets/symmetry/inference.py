@@ -11,11 +11,11 @@ from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
-from zwidgets.symmetry.noise import CORRELATED, NOISELESS
 from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, reversed_part
 from zwidgets.symmetry.precision import WEAK, Precision
 from zwidgets.symmetry.search import find_line, given_line
 from zwidgets.symmetry.subject import check_flag, check_subject
+from zwidgets.symmetry.whitening import CORRELATED, NOISELESS
 
 _DEFAULT_ORDER = 10  # more moments spend the test's power on noise
 _BEYOND_DOUBT = 1e-4  # the p-value below which an overestimate of the noise settles the matter

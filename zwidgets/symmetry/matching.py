@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
-from zwidgets.kernels.mirror_curve import Series, find_minima
+from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima
 from zwidgets.symmetry.curve import pixel_share, stands_out
 from zwidgets.symmetry.descent import descend
 from zwidgets.symmetry.pairs import pair_places, unit_length

@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.moments.chords import synthesize
-from zwidgets.symmetry.noise import CORRELATED, NOISELESS, Noise, coarse_noise_bound, measure_noise
+from zwidgets.moments.transforms.chords import synthesize
 from zwidgets.symmetry.pairs import (
     from_reversed,
     noise_gains,
@@ -17,6 +16,13 @@ from zwidgets.symmetry.pairs import (
     unit_length,
 )
 from zwidgets.symmetry.search import Line, misfit
+from zwidgets.symmetry.whitening import (
+    CORRELATED,
+    NOISELESS,
+    Noise,
+    coarse_noise_bound,
+    measure_noise,
+)
 
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
 OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.mirror_curve import find_minima, mirror_series
+from zwidgets.kernels.symmetry.mirror_curve import find_minima, mirror_series
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
 from zwidgets.solver.problem import Problem
 from zwidgets.solver.tuning import ridge_moments

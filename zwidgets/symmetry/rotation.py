@@ -16,13 +16,13 @@ from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
 from zwidgets.symmetry.curve import pixel_share
 from zwidgets.symmetry.descent import descend
-from zwidgets.symmetry.noise import measure_noise
+from zwidgets.symmetry.masked_curve import normal_equations
 from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, noise_gains, unit_length
 from zwidgets.symmetry.precision import corrected_index
-from zwidgets.symmetry.profile import normal_equations
 from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
 from zwidgets.symmetry.search import line_in_scene
 from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
+from zwidgets.symmetry.whitening import measure_noise
 
 _TOLERANCE = 0.1  # the share of the energy that is not round which a symmetry may leave over
 

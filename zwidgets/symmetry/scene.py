@@ -11,8 +11,8 @@ from zwidgets.checks import (
     Floats,
 )
 from zwidgets.geometry import Disc
-from zwidgets.kernels.windows import apply_window, keep_pairs, taper_weights
-from zwidgets.moments.chords import analyze
+from zwidgets.kernels.pixels.disc_windows import apply_window, keep_pairs, taper_weights
+from zwidgets.moments.transforms.chords import analyze
 from zwidgets.symmetry.pairs import reversed_part
 
 DEFAULT_ORDER = 20

@@ -9,11 +9,11 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.mirror_curve import REACH, Series, find_minima, mirror_series
+from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, find_minima, mirror_series
 from zwidgets.symmetry.curve import Preference, preferred_angle
 from zwidgets.symmetry.descent import Residual, descend
+from zwidgets.symmetry.masked_curve import profile_series
 from zwidgets.symmetry.pairs import reversed_part, unit_length
-from zwidgets.symmetry.profile import profile_series
 from zwidgets.symmetry.scene import Scene
 from zwidgets.symmetry.subject import MAX_SHIFT, Subject
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, Shape, check_channels, check_integer, check_mask
+from zwidgets.arrays import check_mask, check_pictures
+from zwidgets.checks import Booleans, Floats, Shape, check_integer
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.windows import all_below
+from zwidgets.kernels.pixels.disc_windows import all_below
 from zwidgets.limits import MAX_ORDER
 from zwidgets.resample import LARGEST, binned, block_centers, check_moderate
 from zwidgets.symmetry.scene import Scene, default_order
@@ -112,7 +113,7 @@ def check_subject(
     name: str = "image",
 ) -> Subject:
     """Check the arguments that the symmetry functions share, and fill in their defaults."""
-    channels = check_channels(image, channel_axis, name)
+    channels = check_pictures(image, channel_axis, name, single=True)
     shape = channels.shape[1], channels.shape[2]
     usable = None if mask is None else check_mask(mask, shape)
     if order is not None:

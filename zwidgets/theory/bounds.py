@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import check_number, check_picture
+from zwidgets.arrays import check_grey
+from zwidgets.checks import check_number
 from zwidgets.display import Result
-from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale, running_sums
-from zwidgets.restore.true_error import ErrorParts, exact_moments
+from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale, running_sums
+from zwidgets.order.true_error import ErrorParts, exact_moments
 
 
 def error_bound(
@@ -48,7 +49,7 @@ def error_bound(
     >>> bound.noise.round(2).tolist(), bound.discretization.tolist()
     ([0.01, 0.03, 0.06], [0.0, 0.0, 0.0])
     """
-    picture, sigma = check_picture(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
+    picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
     setting = Setting.checked(picture.shape, "legendre", max_order, summation, "area", None)
     peak = check_scale(picture, "truth")
     if variation is None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import Floats, check_number
 from zwidgets.display import Result
 from zwidgets.moments.legendre import LegendreMoments, pixel_weights
-from zwidgets.restore.setting import MAX_VALUE, check_scale
+from zwidgets.order.basis_options import MAX_VALUE, check_scale
 
 _ROUNDING = 1e-12
 _MAX_BETA = 50.0

@@ -6,13 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Floats,
-    check_integer,
-    check_number,
-    check_pictures,
-    check_real,
-)
+from zwidgets.arrays import check_pictures, check_real
+from zwidgets.checks import Floats, check_integer, check_number
 from zwidgets.limits import MAX_PIXELS
 
 _MAX_BLUR = 250.0

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zwidgets.checks import Floats, Integers, check_integer, check_number, check_picture
+from zwidgets.arrays import check_grey
+from zwidgets.checks import Floats, Integers, check_integer, check_number
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.moments.legendre import center_samples, pixel_weights
-from zwidgets.restore.setting import MAX_VALUE, Setting, check_scale
+from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale
 from zwidgets.theory.degrade import generator
 from zwidgets.threads import thread_map
 
@@ -97,7 +98,7 @@ def simulate(
     >>> simulate(samples.spot(), 2**0.5, runs=400).best_order
     8
     """
-    picture, sigma = check_picture(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
+    picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
     streams = generator(seed).spawn(check_integer(runs, "runs", 1, _MAX_RUNS))
     setting = Setting.checked(picture.shape, basis, max_order, summation, method, disc)
     inside = picture if setting.disc is None else picture[setting.disc.mask(picture.shape)]
@@ -134,7 +135,7 @@ def expected_error(
     >>> expected_error(samples.spot(), 2**0.5)[[8, 10, 20]].round(3).tolist()
     [2.868, 3.025, 3.724]
     """
-    picture, sigma = check_picture(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
+    picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
     setting = Setting.checked(picture.shape, "legendre", max_order, summation, method, None)
     check_scale(picture, "truth")
     bias = 4 * setting.moments(picture).errors(picture)

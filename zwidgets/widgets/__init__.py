@@ -1,13 +1,13 @@
 """Explorers for Jupyter and Voila. Each works alone; `explore` puts them all in tabs."""
 
-from zwidgets.widgets.basis import BasisExplorer
-from zwidgets.widgets.dashboard import Dashboard, explore
-from zwidgets.widgets.explorer import Explorer
-from zwidgets.widgets.order import OrderExplorer
-from zwidgets.widgets.reconstruction import ReconstructionExplorer
-from zwidgets.widgets.review import ReviewExplorer
-from zwidgets.widgets.source import Source
-from zwidgets.widgets.symmetry import SymmetryExplorer
+from zwidgets.widgets.core.explorer import Explorer
+from zwidgets.widgets.core.source import Source
+from zwidgets.widgets.explorers.basis_explorer import BasisExplorer
+from zwidgets.widgets.explorers.order_explorer import OrderExplorer
+from zwidgets.widgets.explorers.reconstruction_explorer import ReconstructionExplorer
+from zwidgets.widgets.explorers.review.review_explorer import ReviewExplorer
+from zwidgets.widgets.explorers.symmetry_explorer import SymmetryExplorer
+from zwidgets.widgets.tabs import Dashboard, explore
 
 __all__ = [
     "BasisExplorer",

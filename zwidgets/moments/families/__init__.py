@@ -6,7 +6,7 @@ from zwidgets.moments.families.geometric import GeometricMoments, geometric_mome
 from zwidgets.moments.families.polar_moments import PolarMoments
 from zwidgets.moments.families.pseudo_zernike import PseudoZernikeMoments, pseudo_zernike_moments
 from zwidgets.moments.families.registry import FAMILIES, Family
-from zwidgets.moments.profiles import RadialBasis, jacobi
+from zwidgets.moments.transforms.radial_tables import RadialBasis, jacobi
 
 __all__ = [
     "FAMILIES",

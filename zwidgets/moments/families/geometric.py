@@ -8,19 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Floats,
-    Shape,
-    check_choice,
-    check_number,
-    check_order,
-    check_pictures,
-    check_shape,
-)
+from zwidgets.arrays import check_pictures
+from zwidgets.checks import Floats, Shape, check_choice, check_number, check_order, check_shape
 from zwidgets.moments.base import check_pair, refuse_non_finite
 from zwidgets.moments.families.power_moments import PowerMoments, power_indices
 from zwidgets.moments.legendre import LegendreMoments
-from zwidgets.moments.pieces import row_bands
+from zwidgets.moments.transforms.chunks import row_bands
 
 METHODS = ("area", "midpoint")
 _POWER_ITERATIONS = 30

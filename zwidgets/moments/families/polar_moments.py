@@ -8,22 +8,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import (
-    Floats,
-    Integers,
-    Shape,
-    check_integer,
-    check_order,
-    check_pictures,
-    check_real,
-    check_shape,
-)
+from zwidgets.arrays import check_pictures, check_real
+from zwidgets.checks import Floats, Integers, Shape, check_integer, check_order, check_shape
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.limits import MAX_ORDER
-from zwidgets.moments import polar, profiles
 from zwidgets.moments.families import polar_series
-from zwidgets.moments.profiles import RadialBasis
 from zwidgets.moments.radial import RadialMoments, transform_finite
+from zwidgets.moments.transforms import polar, radial_tables
+from zwidgets.moments.transforms.radial_tables import RadialBasis
 
 _RADII_AT_A_TIME = 2048
 
@@ -82,7 +74,7 @@ class PolarMoments(RadialMoments):
 
     @property
     def indices(self) -> tuple[Integers, Integers]:
-        layout = profiles.layout(self.basis, self.order)
+        layout = radial_tables.layout(self.basis, self.order)
         return layout.p, layout.q
 
     @property
@@ -91,7 +83,7 @@ class PolarMoments(RadialMoments):
         return np.maximum(p, np.abs(q))
 
     def _norms(self) -> Floats:
-        return profiles.norms(self.basis, self.order)
+        return radial_tables.norms(self.basis, self.order)
 
     def _evaluate(self, shape: Shape) -> Floats:
         return polar_series.synthesize(self.values, *self._grid(shape), self.order, self.basis)

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.polar_series import add_terms, paint_harmonics, sum_running_errors
+from zwidgets.kernels.moments.series_at_pixels import add_terms, paint_harmonics, sum_running_errors
 from zwidgets.limits import RIM_TOLERANCE
-from zwidgets.moments import profiles
-from zwidgets.moments.profiles import RadialBasis
+from zwidgets.moments.transforms import radial_tables
+from zwidgets.moments.transforms.radial_tables import RadialBasis
 from zwidgets.threads import thread_map
 
 _PIXELS_PER_JOB = 2**15
@@ -44,7 +44,7 @@ def mean_squared_errors(
     """The series of one picture's `values`, cut at each order, against `picture` over the disc."""
     (x, columns), (y, rows) = _fold(x), _fold(y)
     i, j = np.nonzero(x * x <= 1 + RIM_TOLERANCE - (y * y)[:, None])
-    box = _box(values / profiles.norms(basis, order), order, basis)
+    box = _box(values / radial_tables.norms(basis, order), order, basis)
     degrees = [np.array(basis.degrees(q, order), dtype=np.intp) for q in range(order + 1)]
     terms = [(q, box[q, p], np.maximum(p, q)) for q, p in enumerate(degrees)]
 
@@ -70,7 +70,7 @@ def mean_squared_errors(
 def _box(values: Floats, order: int, basis: RadialBasis) -> Floats:
     """`values` as (q, p, cosine or sine)."""
     box = np.zeros((order + 1, order + 1, 2))
-    box.ravel()[profiles.layout(basis, order).places] = values
+    box.ravel()[radial_tables.layout(basis, order).places] = values
     return box
 
 
@@ -78,9 +78,9 @@ def _profile_table(values: Floats, order: int, basis: RadialBasis) -> Floats:
     """The radial profiles of cos(q phi) and sin(q phi), as `paint_harmonics` takes them."""
     box = _box(values, order, basis)
     at_nodes = np.zeros((order + 2, (order + 2) // 2 * 2, 2))
-    for q, table, _ in profiles.node_tables(basis, order):
+    for q, table, _ in radial_tables.node_tables(basis, order):
         at_nodes[:, q] = (table.transpose(0, 2, 1) @ box[q]).transpose(1, 0, 2)
-    return profiles.refinement(order) @ at_nodes.reshape(order + 2, -1)
+    return radial_tables.refinement(order) @ at_nodes.reshape(order + 2, -1)
 
 
 def _fold(coordinates: Floats) -> tuple[Floats, Integers]:

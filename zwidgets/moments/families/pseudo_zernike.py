@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike
 
 from zwidgets.geometry import Disc
 from zwidgets.moments.families.polar_moments import PolarMoments
-from zwidgets.moments.profiles import RadialBasis, jacobi
+from zwidgets.moments.transforms.radial_tables import RadialBasis, jacobi
 
 
 class PseudoZernikeMoments(PolarMoments):

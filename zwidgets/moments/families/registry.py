@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Integers, Shape, check_order
 from zwidgets.limits import MAX_ORDER
-from zwidgets.moments import legendre, profiles, zernike
+from zwidgets.moments import legendre, zernike
 from zwidgets.moments.base import Moments
 from zwidgets.moments.families import geometric
 from zwidgets.moments.families.complex import complex_basis, complex_moments
@@ -17,6 +17,7 @@ from zwidgets.moments.families.fourier_mellin import FourierMellinMoments
 from zwidgets.moments.families.polar_moments import PolarMoments
 from zwidgets.moments.families.power_moments import power_indices
 from zwidgets.moments.families.pseudo_zernike import PseudoZernikeMoments
+from zwidgets.moments.transforms import radial_tables
 from zwidgets.moments.zernike_functions import zernike_basis, zernike_indices
 
 
@@ -68,7 +69,7 @@ class Family:
 
 
 def _radial_indices(kind: type[PolarMoments], order: int) -> tuple[Integers, Integers]:
-    layout = profiles.layout(kind.basis, order)
+    layout = radial_tables.layout(kind.basis, order)
     return layout.p, layout.q
 
 

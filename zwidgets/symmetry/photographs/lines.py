@@ -6,8 +6,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.mirror_votes import ROWS_PER_BIN, STEP, mirror_match, spread, summits, vote
-from zwidgets.kernels.photo_patches import Singles
+from zwidgets.kernels.symmetry.mirror_votes import (
+    ROWS_PER_BIN,
+    STEP,
+    mirror_match,
+    spread,
+    summits,
+    vote,
+)
+from zwidgets.kernels.symmetry.photo_patches import Singles
 from zwidgets.symmetry.photographs.patches import Patches, bell
 
 ANGLE_STEP = math.pi / 24

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Integers, Shape
 from zwidgets.geometry import Disc
-from zwidgets.kernels.photo_patches import (
+from zwidgets.kernels.symmetry.photo_patches import (
     FIELD_COUNT,
     ORIENTATION,
     SLOPE,
@@ -19,7 +19,7 @@ from zwidgets.kernels.photo_patches import (
     edge_fields,
     slide,
 )
-from zwidgets.moments.chords import analyze
+from zwidgets.moments.transforms.chords import analyze
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.symmetry.photographs.thumbnail import thumbnail
 

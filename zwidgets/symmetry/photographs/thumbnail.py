@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import MAX_CHANNELS, Floats, Shape, check_real, check_shape
+from zwidgets.arrays import MAX_CHANNELS, check_real
+from zwidgets.checks import Floats, Shape, check_shape
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.photo_patches import Singles, shrink
+from zwidgets.kernels.symmetry.photo_patches import Singles, shrink
 
 MIN_SIDE = 8
 MAX_ASPECT = 32

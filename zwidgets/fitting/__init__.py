@@ -1,0 +1,1 @@
+"""Moments by penalised regression, from noisy, blurred or incomplete pictures."""

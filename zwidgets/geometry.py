@@ -1,0 +1,118 @@
+"""The disc on which radial moments are taken."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zwidgets.arrays import check_mask, check_pictures
+from zwidgets.checks import Booleans, Floats, Shape, check_number, check_shape
+from zwidgets.limits import MAX_SIDE, RIM_TOLERANCE
+
+
+@dataclass(frozen=True, repr=False)
+class Disc:
+    """A disc in pixel coordinates, where pixel centres sit at integer (row, column).
+
+    Parameters
+    ----------
+    center
+        (row, column) of the centre.
+    radius
+        In pixels, at least 0.5.
+
+    Examples
+    --------
+    >>> Disc.inscribed((100, 160))
+    Disc(center=(49.5, 79.5), radius=50)
+    """
+
+    center: tuple[float, float]
+    radius: float
+
+    def __post_init__(self) -> None:
+        try:
+            row, column = self.center
+        except (TypeError, ValueError):
+            raise ValueError(f"center must be (row, column), got {self.center!r}") from None
+        center = check_number(row, "center row"), check_number(column, "center column")
+        object.__setattr__(self, "center", center)
+        object.__setattr__(self, "radius", check_number(self.radius, "radius", 0.5, MAX_SIDE))
+
+    def __repr__(self) -> str:
+        return f"Disc(center=({self.center[0]:g}, {self.center[1]:g}), radius={self.radius:g})"
+
+    @staticmethod
+    def inscribed(shape: tuple[int, ...]) -> "Disc":
+        """The largest disc about the centre of a picture of `shape` (rows, columns)."""
+        return _inscribed(check_shape(shape))
+
+    @staticmethod
+    def around(
+        image: ArrayLike, mask: ArrayLike | None = None, *, channel_axis: int | None = None
+    ) -> "Disc":
+        """The disc that covers the object in a picture, about its centre of mass.
+
+        The object is found as by `batch.segment_objects`. Where no one object stands clear of the
+        border, the result is the inscribed disc.
+
+        Parameters
+        ----------
+        image
+            A grey or colour picture. NaN means missing.
+        mask
+            True for the pixels to use.
+        channel_axis
+            The axis that holds the colours, usually -1.
+        """
+        from zwidgets.objects.main_object import main_object  # loads Numba and SciPy
+
+        channels = check_pictures(image, channel_axis, "image", single=True)
+        shape = channels.shape[1], channels.shape[2]
+        found = main_object(channels, None if mask is None else check_mask(mask, shape))
+        return Disc.inscribed(shape) if found is None else Disc(found.center, found.radius)
+
+    def coordinates(self, shape: Shape) -> tuple[Floats, Floats]:
+        """x (1, columns) and y (rows, 1) of the pixel centres, in radii; y points up."""
+        rows, columns = check_shape(shape)
+        x = (np.arange(columns) - self.center[1]) / self.radius
+        y = (self.center[0] - np.arange(rows)) / self.radius
+        return x[None, :], y[:, None]
+
+    def mask(self, shape: Shape) -> Booleans:
+        """True for the pixels whose centres lie in the disc."""
+        x, y = self.coordinates(shape)
+        return x * x <= 1 + RIM_TOLERANCE - y * y
+
+    def crop(self, shape: Shape, margin: int = 0) -> tuple[tuple[slice, slice], "Disc"]:
+        """Slices of the pixels that the disc touches, plus `margin`, and the disc within them."""
+        reach = self.radius + 0.5 + margin
+        rows, columns = (
+            slice(max(0, math.ceil(middle - reach)), min(size, math.floor(middle + reach) + 1))
+            for middle, size in zip(self.center, shape, strict=True)
+        )
+        center = self.center[0] - rows.start, self.center[1] - columns.start
+        return (rows, columns), Disc(center, self.radius)
+
+
+@lru_cache(maxsize=64)
+def _inscribed(shape: Shape) -> Disc:
+    return Disc(((shape[0] - 1) / 2, (shape[1] - 1) / 2), min(shape) / 2)
+
+
+def check_disc(disc: Any, shape: Shape) -> Disc:
+    """Return a disc that holds a pixel centre of the picture; None gives the inscribed one."""
+    if disc is None:
+        return _inscribed(shape)
+    if not isinstance(disc, Disc):
+        raise TypeError(f"disc must be a zwidgets.Disc((row, column), radius), got {disc!r}")
+    nearest = [min(max(round(c), 0), n - 1) for c, n in zip(disc.center, shape, strict=True)]
+    if math.dist(nearest, disc.center) > disc.radius:
+        raise ValueError(
+            f"{disc} holds no pixel centre of the {shape[0]} x {shape[1]} picture; "
+            "its center is (row, column)"
+        )
+    return disc

@@ -1,0 +1,139 @@
+"""From pictures to coefficients in the chord basis of `tables`: O(pixels x order)."""
+
+import numpy as np
+
+from zwidgets.checks import Floats
+from zwidgets.kernels.jit import inlined, kernel
+from zwidgets.kernels.moments.chebyshev import GROUP, add_points, collect, group_positions
+from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, multiply_strip
+from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, project, restart
+from zwidgets.kernels.moments.spans import (
+    Grid,
+    chord_powers,
+    chord_step,
+    column_span,
+    fold,
+    half_chord,
+    locate,
+    new_series,
+    row_span,
+    span,
+)
+from zwidgets.kernels.simd import (
+    LANES,
+    as_written,
+    keep_first,
+    load,
+    load_between,
+    ramp,
+    reverse,
+    shift_in,
+    splat,
+    store,
+)
+
+
+@inlined
+def _read_chord(
+    pictures: Floats, picture: int, row: int, grid: Grid, edges: bool, s: float, line: Floats
+) -> tuple[int, int]:
+    """Copy a chord's weights to `line[GROUP:]`, and return its first and last column."""
+    as_written()
+    _, rows, columns = pictures.shape
+    if not edges:
+        first, last = column_span(grid, s, columns)
+        for j in range(first, last + 1, LANES):
+            pixels = load_between(pictures, (picture, row, j), 0, last + 1 - j)
+            store(line, (GROUP + j - first,), pixels)
+        return first, last
+    # Integrating by parts along the chord puts each change in the jump on a pixel's corner.
+    first, last = span(grid[1] - 0.5, grid[3] * s + 0.5, columns)
+    below, above = (last + 1 if row < rows else 0), (last + 1 if row > 0 else 0)
+    before = splat(0.0)
+    for j in range(first, last + 2, LANES):
+        jump = load_between(pictures, (picture, row, j), 0, below - j)
+        jump = jump - load_between(pictures, (picture, row - 1, j), 0, above - j)
+        store(line, (GROUP + j - first,), shift_in(before, jump) - jump)
+        before = jump
+    return first, last + 1
+
+
+@inlined
+def _sum_chord(line: Floats, first: int, last: int, grid: Grid, s: float, lanes: Floats) -> None:
+    """Add the Chebyshev sums of the weights in `line` to `lanes`."""
+    as_written()
+    points, pairs = fold(first, last, grid[1])
+    terms, end = len(lanes) - 1, GROUP + last - first + 1
+    offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
+    for p in range(0, points, GROUP):
+        a, b = load(line, (GROUP + p,)), load(line, (GROUP + p + LANES,))
+        c = load(line, (GROUP + p + 2 * LANES,))
+        x = y = z = splat(0.0)
+        if pairs:
+            x, y = (
+                reverse(load(line, (end - p - LANES,))),
+                reverse(load(line, (end - p - 2 * LANES,))),
+            )
+            z = reverse(load(line, (end - p - GROUP,)))
+        if p + GROUP > (pairs or points):
+            a, x = keep_first(a, points - p), keep_first(x, pairs - p)
+            b, y = keep_first(b, points - p - LANES), keep_first(y, pairs - p - LANES)
+            c, z = keep_first(c, points - p - 2 * LANES), keep_first(z, pairs - p - 2 * LANES)
+        t, u, v = group_positions(offsets, step)
+        add_points(lanes, terms, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
+        offsets += splat(GROUP)
+
+
+@kernel
+def analyze_chords(
+    pictures: Floats, grid: Grid, order: int, edges: bool, conversion: Floats, gegenbauer: Floats
+) -> Floats:
+    """Chord coefficients, (pictures, count), of a stack (pictures, rows, columns).
+
+    Without `edges` they are midpoint sums, and `conversion` is `Tables.to_legendre`. With them,
+    they are exact integrals along the lines between rows, of the pixel below less the pixel above,
+    and `conversion` is `Tables.to_integrals`.
+    """
+    as_written()
+    count, rows, columns = pictures.shape
+    shift = 1 if edges else 0
+    grid = (grid[0] + shift / 2, grid[1] + shift / 2, grid[2], grid[3])
+    first, last = row_span(grid, rows + shift)
+    if edges:  # a tangent has no length
+        first, last = first + (half_chord(grid, first) == 0), last - (half_chord(grid, last) == 0)
+    points, pairs = fold(first, last, grid[0])
+    powers = chord_powers(grid, first, points, order + 3)
+    half, terms = powers.shape[1], (order + shift) // 2 + 1
+    series = new_series(terms, 2 * half if pairs else half)
+    line, lanes = np.empty(columns + 3 * GROUP), np.zeros((terms + 1, 2, LANES))
+    state, sums = np.empty((5, half)), np.empty(order + 1 + LANES)
+    factors, scales = gegenbauer[0], gegenbauer[1]
+    pixel_area = splat(1 / (grid[2] * grid[3]))
+    out = np.empty((count, (order + 1) * (order + 2) // 2))
+
+    for picture in range(count):
+        for row in range(first, last + 1):
+            chord, slot = locate(row, first, last, points, half)
+            left, right = _read_chord(pictures, picture, row, grid, edges, powers[1, chord], line)
+            _sum_chord(line, left, right, grid, powers[1, chord], lanes)
+            collect(lanes, terms, series, slot)
+        # In place, from the top down and a row higher, so that nothing is overwritten too soon.
+        for parity in range(2):
+            table, block = conversion[parity ^ shift], series[parity]
+            for m in range(order // 2 // STRIP_ROWS * STRIP_ROWS, -1, -STRIP_ROWS):
+                depth = (FIRST, min(terms, m + STRIP_ROWS + 1))
+                multiply_strip(table, block, block, m, m + 1, depth)
+        for k in range(order + 1):
+            parity, m = (k + shift) & 1, (k >> 1) + 1
+            restart(state, points, powers, k)
+            for i in range(0, points, LANES):
+                upper = load(series, (parity, m, i))
+                lower = load(series, (parity, m, half + i)) if pairs else splat(0.0)
+                weight = load(powers, (1, i)) if edges else pixel_area
+                store(state, (X, i), load(powers, (order + 3, i)))
+                store(state, (EVEN, i), (upper + lower) * weight)
+                store(state, (ODD, i), (upper - lower) * weight)
+            project(state, points, factors, k, order + 1 - k, sums)
+            for j in range(order + 1 - k):
+                out[picture, ((j + k) * (j + k + 1) >> 1) + j] = sums[j] * scales[k, j]
+    return out

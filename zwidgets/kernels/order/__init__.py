@@ -1,0 +1,1 @@
+"""Errors and degrees of freedom at every order."""

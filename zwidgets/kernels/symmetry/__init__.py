@@ -1,0 +1,1 @@
+"""Mirror curves, and votes for axes."""

@@ -1,0 +1,1 @@
+"""From checked pictures to coefficients and back. The families add names and checks."""

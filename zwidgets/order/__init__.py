@@ -1,0 +1,1 @@
+"""Choosing the order from the data."""

@@ -1,0 +1,137 @@
+"""Degrees of freedom at every order: the trace of reconstruction after analysis.
+
+A pixel's leverage is its weight in its own reconstruction. The leverages sum to the degrees of
+freedom, and cross-validation weights them by a local variance.
+"""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from zwidgets.checks import Floats, Integers
+from zwidgets.geometry import Disc
+from zwidgets.kernels.moments.chord_tables import tables
+from zwidgets.kernels.order.leverage_sums import sum_leverages
+from zwidgets.kernels.simd import LANES
+from zwidgets.limits import RIM_TOLERANCE
+from zwidgets.moments.base import Moments
+from zwidgets.moments.legendre import center_samples, pixel_weights
+from zwidgets.moments.transforms.chords import grid_of
+from zwidgets.moments.transforms.chunks import row_bands
+from zwidgets.moments.transforms.quadrature import gauss_rule
+from zwidgets.threads import thread_map
+
+
+def legendre_traces(moments: Moments) -> Floats:
+    """What each moment adds to the sum of the leverages."""
+    down, across = (_products(size, moments.order, moments.method)[0] for size in moments.shape)
+    k, l = moments.indices
+    return across.sum(axis=0)[k] * down.sum(axis=0)[l]
+
+
+def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) -> Floats:
+    """What each moment adds to the sum of leverage times variance.
+
+    If `integrated`, a leverage is the mean over the pixel instead of the value at its centre.
+    """
+    rows, columns = variances.shape
+    down, across = (_products(size, moments.order, moments.method) for size in (rows, columns))
+    # Both tables are even, so a quarter of the picture holds all that they can see.
+    half = _fold(variances, (rows - 1) / 2)[0]
+    quarter = _fold(half.T, (columns - 1) / 2)[0]
+    sums = across[int(integrated), columns // 2 :].T @ quarter @ down[int(integrated), rows // 2 :]
+    return sums[moments.indices]
+
+
+@lru_cache(maxsize=2)  # the two sides of one picture; a long side's table is large
+def _products(size: int, order: int, method: str) -> Floats:
+    """(2, pixel, k): a pixel's weight times psi_k at its centre, and times its mean of psi_k."""
+    weights = pixel_weights(size, order, method)
+    return weights * np.array([center_samples(size, order), weights * (size / 2)])
+
+
+def zernike_leverages(variances: Floats, disc: Disc, order: int, method: str) -> Floats:
+    """(2, order + 1): at each order, the sum of the leverages, and of leverage times variance."""
+    crop, disc = disc.crop((variances.shape[0], variances.shape[1]))
+    folded, row_counts, row = _fold(variances[crop], disc.center[0])
+    folded, column_counts, column = _fold(folded.T, disc.center[1])
+    weights = np.empty((len(row_counts), 2, len(column_counts)))
+    weights[:, 0], weights[:, 1] = row_counts[:, None] * column_counts, folded.T
+    disc, (rows, _, columns) = Disc((row, column), disc.radius), weights.shape
+
+    area = method == "area"
+    nodes, starts = _gauss_nodes(disc, rows, columns, order) if area else _row_centers(disc, rows)
+    factors, scales, degrees = _chord_tables(order)
+
+    def sum_band(band: slice) -> Floats:
+        span = band.start, band.stop
+        box = sum_leverages(weights, grid_of(disc), span, nodes, starts, area, factors) * scales
+        return np.array([np.bincount(degrees, part.ravel())[: order + 1] for part in box])
+
+    bands = row_bands(rows, columns, order, work_per_pixel=8)
+    return np.sum(thread_map(sum_band, bands), axis=0).cumsum(axis=1)
+
+
+@lru_cache(maxsize=4)
+def _chord_tables(order: int) -> tuple[Floats, Floats, Integers]:
+    """By [j, k], padded to whole vectors: W_jk's recurrence factor, squared scale and degree."""
+    width = (order // LANES + 1) * LANES
+    factors, scales = tables(order).gegenbauer[:, :width, : order + 1].transpose(0, 2, 1)
+    degrees = np.add.outer(np.arange(order + 1), np.arange(width))
+    return factors.copy(), np.where(degrees <= order, scales, 0) ** 2, degrees.ravel()
+
+
+def _fold(values: Floats, center: float) -> tuple[Floats, Floats, float]:
+    """Add rows that mirror each other in `center`. Returns them, their counts and the centre."""
+    size = len(values)
+    if 2 * center % 1 or not 0 <= center <= size - 1:
+        return values, np.ones(size), center
+    after, before = values[int(center + 0.5) :], values[: int(center + 0.5)][::-1]
+    skip = int(center % 1 == 0)  # a row through the centre is its own mirror image
+    folded = np.zeros((max(len(after), len(before) + skip), values.shape[1]))
+    counts = np.zeros(len(folded))
+    for side, start in ((after, 0), (before, skip)):
+        folded[start : start + len(side)] += side
+        counts[start : start + len(side)] += 1
+    return folded, counts, -(center % 1)
+
+
+def _row_centers(disc: Disc, rows: int) -> tuple[Floats, Integers]:
+    y = (disc.center[0] - np.arange(rows)) / disc.radius
+    inside = y * y <= 1 + RIM_TOLERANCE
+    y = y[inside]
+    nodes = np.stack([y, np.sqrt(np.maximum(1 - y * y, 0)), np.full_like(y, disc.radius**-2)], 1)
+    return nodes, np.r_[0, np.cumsum(inside)]
+
+
+@lru_cache(maxsize=4)
+def _gauss_nodes(disc: Disc, rows: int, columns: int, order: int) -> tuple[Floats, Integers]:
+    """Nodes in arcsin(y), with a cut at each row edge and wherever a column edge meets the rim."""
+    (row, column), radius = disc.center, disc.radius
+    row_edges = np.arcsin(np.clip((np.arange(rows + 1) - 0.5 - row) / radius, -1, 1))
+    meetings = np.arccos(np.minimum(np.abs(np.arange(columns + 1) - 0.5 - column) / radius, 1))
+    cuts = np.unique(np.clip(np.r_[row_edges, meetings, -meetings], row_edges[0], row_edges[-1]))
+    low, width = cuts[:-1], np.diff(cuts)
+    owner = row_edges.searchsorted(low, side="right") - 1
+    # Functions turn by about `order` radians per radian, and by a root law where the rim cuts a
+    # pixel. These shares keep the relative error near 1e-5.
+    beside_rim = np.sqrt(width * np.abs(np.sin(2 * low + width)))
+    counts = 2 + (order * (width / 2 + beside_rim / 10)).astype(int)
+    counts[((owner - row) ** 2 > radius**2 * (1 + RIM_TOLERANCE)) | (width < 1e-12)] = 0
+    piece = np.repeat(np.arange(len(counts)), counts)
+    rank = np.arange(len(piece)) - (np.cumsum(counts) - counts)[piece]
+    rules = _gauss_rules(1 << int(counts.max()).bit_length())
+    places, shares = rules[:, counts[piece], rank] * width[piece]
+    angles = low[piece] + places
+    s = np.cos(angles)
+    nodes = np.stack([-np.sin(angles), s, shares * s * s], axis=1)
+    return nodes, owner[piece].searchsorted(np.arange(rows + 1))
+
+
+@cache
+def _gauss_rules(size: int) -> Floats:
+    """(2, count, rank): the nodes and weights on [0, 1] of every rule of fewer than `size`."""
+    rules = np.zeros((2, size, size))
+    for count in range(1, size):
+        rules[:, count, :count] = gauss_rule(count)
+    return rules

@@ -1,0 +1,153 @@
+"""Choosing the order from the data, after Pawlak and Liao (1992), section IV."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.arrays import check_pictures
+from zwidgets.checks import Floats, check_choice, check_number
+from zwidgets.geometry import Disc
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.pixels.second_differences import add_local_variances
+from zwidgets.moments.base import Moments
+from zwidgets.noise import estimate_noise
+from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale, running_sums
+from zwidgets.order.choice import OrderChoice
+from zwidgets.order.leverage import legendre_leverages, legendre_traces, zernike_leverages
+from zwidgets.order.true_error import center_values, split_error
+
+CRITERIA = {
+    "sure": "SURE",
+    "gcv": "GCV",
+    "cv": "cross-validation",
+    "a": "penalty (a)",
+    "b": "penalty (b)",
+}
+_ROUNDING = 1e-13
+
+
+def select_order(
+    image: ArrayLike,
+    *,
+    basis: str = "legendre",
+    max_order: int | None = None,
+    criterion: str = "sure",
+    truth: ArrayLike | None = None,
+    noise: float | None = None,
+    summation: str = "triangular",
+    method: str = "area",
+    disc: Disc | None = None,
+    channel_axis: int | None = None,
+) -> OrderChoice:
+    """Choose the order at which a noisy picture is rebuilt best. One transform serves all orders.
+
+    Parameters
+    ----------
+    image
+        One picture, (rows, columns) or with a colour axis. Its noise should be independent from
+        pixel to pixel.
+    basis
+        "legendre" or "zernike".
+    max_order
+        The highest order to try. Default: one less than the shorter side or the disc's diameter,
+        and at most 100.
+    criterion
+        With R the residual, df the degrees of freedom, L the moments and M the pixels: "sure" is
+        R + 2 noise^2 df dx dy, "gcv" is R / (1 - df / M)^2, "a" is R / (1 - L / M)^2 and "b" is
+        R / (1 - L / M). "cv" leaves out each pixel in turn and puts its neighbours in its place.
+    truth
+        The picture without noise, which adds the true errors JD(N) and J(N) to the result. It may
+        be a whole number of times finer than `image`, whose pixels then sample it at their centres.
+    noise
+        The noise's standard deviation, in the picture's units. Default: a robust estimate.
+    summation
+        "triangular", or for Legendre also "square".
+    method
+        The pixel rule: "area", "midpoint", or for Legendre also "simpson".
+    disc
+        For Zernike. Default: the inscribed disc.
+    channel_axis
+        The colour axis, if there is one. Curves are means over the channels.
+
+    Examples
+    --------
+    >>> x = np.linspace(-1, 1, 48)
+    >>> cubic = x**3 - x * x[:, None] ** 2
+    >>> noisy = cubic + np.random.default_rng(1).normal(0, 0.1, cubic.shape)
+    >>> choice = select_order(noisy, truth=cubic)
+    >>> choice.order, choice.best_order, choice.at_limit, round(choice.noise, 2)
+    (3, 3, False, 0.1)
+    """
+    check_choice(criterion, "criterion", CRITERIA)
+    if noise is not None:
+        noise = check_number(noise, "noise", 0, MAX_VALUE)
+    channels = check_pictures(image, channel_axis, "image", single=True)
+    setting = Setting.checked(channels.shape[-2:], basis, max_order, summation, method, disc)
+    moments = setting.moments(_as_given(channels, channel_axis), channel_axis)
+    support = None if setting.disc is None else moments.support
+    inside = channels if support is None else channels[:, support]
+    pixels, area = inside[0].size, setting.pixel_area
+    peak = check_scale(inside, "image")
+
+    residual = moments.errors(_as_given(channels, channel_axis)) * (pixels * area)
+    pictures = [as_input(c if support is None else np.where(support, c, np.nan)) for c in channels]
+    dof, validation = _leave_one_out(pictures, moments, setting, residual)
+    noise, variance = estimate_noise(pictures)[:2] if noise is None else (noise, noise**2)
+    counts = running_sums(np.ones(moments.values.shape[-1]), moments)
+    curves = {
+        "sure": residual + 2 * variance * area * dof,
+        "gcv": _penalized(residual, dof / pixels, 2),
+        "cv": validation,
+        "a": _penalized(residual, counts / pixels, 2),
+        "b": _penalized(residual, counts / pixels, 1),
+    }
+    # Differences that rounding can explain must not choose an order.
+    tolerance = _ROUNDING * (residual[0] + 4 * _ROUNDING * peak**2)
+    choices = {name: _first_minimum(curve, tolerance) for name, curve in curves.items()}
+
+    best = parts = None
+    if truth is not None:
+        clean = check_pictures(truth, channel_axis, "truth", single=True)
+        if len(clean) != len(channels):
+            raise ValueError(f"truth has {len(clean)} channels, but image has {len(channels)}")
+        samples = center_values(clean, setting.shape)
+        check_scale(clean if support is None else samples[:, support], "truth")
+        errors = moments.errors(_as_given(samples, channel_axis)) * (pixels * area)
+        curves["true"] = np.maximum(errors, tolerance)
+        best, parts = int(curves["true"].argmin()), split_error(moments, clean, setting)
+    return OrderChoice(criterion, choices, curves, residual, dof, noise, moments, best, parts)
+
+
+def _as_given(channels: NDArray[Any], channel_axis: int | None) -> NDArray[Any]:
+    return channels[0] if channel_axis is None else np.moveaxis(channels, 0, channel_axis)
+
+
+def _leave_one_out(
+    pictures: list[Floats], moments: Moments, setting: Setting, residual: Floats
+) -> tuple[Floats, Floats]:
+    """The degrees of freedom and the cross-validation curve, which both come from leverages."""
+    variances = np.zeros(setting.shape)
+    for picture in pictures:
+        add_local_variances(picture, variances)
+    if setting.disc is not None:
+        dof, penalty = zernike_leverages(variances, setting.disc, setting.order, setting.method)
+    else:
+        integrated = setting.method == "area"
+        dof = running_sums(legendre_traces(moments), moments)
+        penalty = running_sums(legendre_leverages(variances, moments, integrated), moments)
+        if integrated:  # the paper's form estimates J(N), from the integral of the squared residual
+            terms = moments.values**2
+            terms[..., 0] = 0
+            residual = np.maximum(residual[0] - running_sums(terms, moments), 0)
+    return dof, residual + penalty * (2 * setting.pixel_area / len(pictures))
+
+
+def _penalized(residual: Floats, share: Floats, power: int) -> Floats:
+    """residual / (1 - share)^power, and infinity from the pole on."""
+    usable = np.logical_and.accumulate(share < 1 - 1e-9)
+    return np.divide(residual, (1 - share) ** power, out=np.full_like(share, np.inf), where=usable)
+
+
+def _first_minimum(curve: Floats, tolerance: float) -> int:
+    return int(np.argmax(curve <= curve.min() + tolerance))

@@ -1,1 +1,0 @@
-"""Rebuilding pictures from imperfect data: fits, and the choice of order."""

@@ -1,0 +1,1 @@
+"""One explorer to a file or folder."""

@@ -1,0 +1,100 @@
+"""Uploads and the current picture as files in a private folder, to be measured like any others."""
+
+import hashlib
+import io
+import tempfile
+import threading
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from zwidgets.widgets.core.picture import Picture
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Uploads:
+    """Files by the names that their owner gave them. No such name reaches the file system.
+
+    A name stands for one content for good, so a correction never passes to another picture.
+
+    Parameters
+    ----------
+    taken
+        Names of other files under review.
+
+    Attributes
+    ----------
+    names
+        Each path's name.
+    """
+
+    def __init__(self, taken: Collection[str] = ()) -> None:
+        self.names: dict[str, str] = {}
+        self._taken = set(taken)
+        self._pictures: dict[tuple[str, int], tuple[bytes, str]] = {}  # digest and path
+        self._pages: dict[str, int] = {}  # of the pictures that were cut from a stack
+        self._problems: dict[str, str] = {}
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._adding = threading.Lock()
+
+    def add(self, name: str, data: bytes, problem: str = "") -> str:
+        """Keep a file, and return its path. With a `problem`, its row fails for that reason."""
+        with self._adding:
+            name, path = self._place(name, 0, data, self._taken)
+            self._taken.add(name)
+            if problem:
+                self._problems[path] = problem
+            return path
+
+    def add_picture(self, picture: Picture) -> str:
+        """Keep the picture at full size, and return its path, which is the same each time."""
+        original = picture.original()
+        if not isinstance(original, bytes):
+            packed = io.BytesIO()
+            np.save(packed, original)
+            original = packed.getvalue()
+        with self._adding:
+            return self._place(picture.name, picture.page, original, ())[1]
+
+    def release(self, name: str) -> None:
+        """Let the same file have this name again, and with it its corrections and strokes."""
+        self._taken.discard(name)
+
+    def named(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        """The table with the owner's names in place of the paths."""
+        paths = table["file"].tolist()
+        files = [self.names.get(path, path) for path in paths]
+        if files == paths:
+            return table
+        errors = [
+            error and self._problems.get(path, error).replace(path, Path(path).name)
+            for error, path in zip(table["error"], paths, strict=True)
+        ]
+        errors = [
+            error.replace(Path(path).name, name) if path != name else error
+            for error, path, name in zip(errors, paths, files, strict=True)
+        ]
+        pages = table["page"] + [self._pages.get(path, 0) for path in paths]
+        return table.assign(file=files, page=pages, error=errors)
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+    def _place(self, name: str, page: int, data: bytes, taken: Collection[str]) -> tuple[str, str]:
+        """The first name that is free or already stands for `data`, and the path that holds it."""
+        digest, unique, copy = hashlib.sha256(data).digest(), name, 1
+        while unique in taken or self._pictures.get((unique, page), (digest,))[0] != digest:
+            copy += 1
+            unique = f"{name} ({copy})"
+        if (unique, page) not in self._pictures:
+            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="zwidgets-")
+            path = str(Path(self._folder.name, f"upload-{len(self.names):06}"))
+            Path(path).write_bytes(data)
+            self.names[path], self._pages[path] = unique, page
+            self._pictures[unique, page] = digest, path
+        return unique, self._pictures[unique, page][1]
