@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.pixels.second_differences import second_differences
 
@@ -36,40 +37,43 @@ def estimate_noise(channels: Iterable[Floats], weights: Floats | None = None) ->
 
 
 def noise_differences(picture: Floats, weights: Floats | None = None) -> Floats:
-    """Second differences along x of second differences along y, scaled to the noise's variance.
+    """The entries of `difference_map` for the windows that are free of NaN and not constant.
 
-    Only 3 x 3 neighbourhoods that are free of NaN count. Constant ones are skipped, or a blank
-    background would make the median zero.
+    A blank background would otherwise make their median zero.
     """
     return _differences(picture, weights)[0]
 
 
 def difference_map(pictures: Floats) -> Floats:
-    """The difference of every neighbourhood, in its place: (..., rows - 2, columns - 2)."""
-    return np.diff(np.diff(pictures, 2, axis=-2), 2, axis=-1) / 6
+    """Second differences across and down, scaled so that white noise keeps its variance.
+
+    (channels, rows, columns) gives (channels, rows - 2, columns - 2), one for each 3 x 3 window.
+    """
+    return np.array([_map(picture)[0] for picture in pictures])
 
 
-def _weighted_differences(picture: Floats, weights: Floats) -> tuple[Floats, int]:
-    from scipy import ndimage
-
-    differences, filled = difference_map(picture), np.nan_to_num(picture)
-    is_known = ~np.isnan(differences)
-    varies = (ndimage.maximum_filter(filled, 3) > ndimage.minimum_filter(filled, 3))[1:-1, 1:-1]
-    shares = np.outer([1, 4, 1], [1, 4, 1]) / 36
-    variances = ndimage.correlate(1 / np.maximum(weights, 1e-200), shares)[1:-1, 1:-1]
-    return (differences / np.sqrt(variances))[is_known & varies], int(is_known.sum())
+def _map(picture: Floats) -> tuple[Floats, Booleans]:
+    shape = [max(size - 2, 0) for size in picture.shape]
+    differences, varies = np.empty(shape), np.empty(shape, bool)
+    second_differences(as_input(picture), differences, varies)
+    return differences, varies
 
 
 def _differences(picture: Floats, weights: Floats | None) -> tuple[Floats, int]:
+    """(the differences that tell of noise, the number of windows free of NaN)."""
+    differences, varies = _map(picture)
     if weights is not None:
-        return _weighted_differences(picture, weights)
-    differences = np.empty(picture.size)
-    count, windows = second_differences(as_input(picture), differences)
-    return differences[:count], windows
+        from scipy.ndimage import correlate
+
+        shares = np.outer([1, 4, 1], [1, 4, 1]) / 36
+        differences /= np.sqrt(correlate(1 / np.maximum(weights, 1e-200), shares)[1:-1, 1:-1])
+    if varies.all():
+        return differences.ravel(), varies.size
+    return differences[varies], varies.size - int(np.count_nonzero(np.isnan(differences)))
 
 
-def robust_noise(differences: Floats) -> float:
-    """The standard deviation by the median, which edges hardly move; 0 without differences."""
+def robust_noise(differences: NDArray[Any]) -> float:
+    """The standard deviation of values about zero, by their median size; 0 for none."""
     if not differences.size:
         return 0.0
     # np.median partitions at several places at once, which is five times slower.

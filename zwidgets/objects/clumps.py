@@ -13,7 +13,7 @@ from scipy import ndimage
 from zwidgets.kernels.objects.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
-from zwidgets.objects.outlines import Outlines
+from zwidgets.objects.growing import Outlines
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.resample import enlarged

@@ -7,7 +7,7 @@ import numpy as np
 from zwidgets.checks import Booleans, Floats
 from zwidgets.objects.assembly import doubted
 from zwidgets.objects.forms import BRANCHED, forms_of
-from zwidgets.objects.outlines import Outlines
+from zwidgets.objects.growing import Outlines
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 from zwidgets.objects.regions import Regions

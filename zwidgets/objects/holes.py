@@ -4,8 +4,8 @@ import numpy as np
 
 from zwidgets.checks import Booleans
 from zwidgets.objects.forms import BRANCHED
+from zwidgets.objects.growing import Outlines
 from zwidgets.objects.morphology import Parts, narrowed, widened
-from zwidgets.objects.outlines import Outlines
 from zwidgets.objects.probes import means_inside
 from zwidgets.objects.regions import enclosed_regions
 

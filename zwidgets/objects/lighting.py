@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from zwidgets.checks import Booleans, Floats, Shape
+from zwidgets.noise import robust_noise
 from zwidgets.objects.overview import Overview, quantile
 
 _SAMPLES_PER_SIDE = 48
@@ -148,7 +149,7 @@ def _trimmed_fit(
         normal = used.T @ used + 1e-6 * np.eye(terms.shape[1])
         solution: Any = np.linalg.solve(normal, used.T @ samples[kept])
         misfit = np.abs(samples - terms @ solution).max(axis=1)
-        scatter = 1.4826 * quantile(misfit[kept], 0.5)
+        scatter = robust_noise(misfit[kept])
         previous, kept = kept, among & (misfit <= 3 * scatter + _NEGLIGIBLE / 2)
         if np.array_equal(previous, kept):
             break

@@ -10,10 +10,11 @@ from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.objects.colour_distances import Singles
+from zwidgets.noise import robust_noise
+from zwidgets.objects.growing import Outlines
 from zwidgets.objects.lighting import Background, fit_background
 from zwidgets.objects.morphology import Parts, border_of, widened
-from zwidgets.objects.outlines import Outlines
-from zwidgets.objects.overview import Overview, overview_of, quantile, usual_factor
+from zwidgets.objects.overview import Overview, overview_of, usual_factor
 from zwidgets.objects.segmentation import are_resolved, found_outlines
 from zwidgets.resample import block_centers, enlarged
 
@@ -127,7 +128,7 @@ def _clutter(strength: Singles, is_ground: Booleans, blur: float) -> float:
     """The standard deviation of the ground along the border, inside what smoothing has dimmed."""
     inset = min(math.ceil(blur), (min(strength.shape) - 1) // 2)
     inner = tuple(slice(inset, size - inset) for size in strength.shape)
-    return 1.4826 * quantile(border_of(strength[inner])[border_of(is_ground[inner])], 0.5)
+    return robust_noise(border_of(strength[inner])[border_of(is_ground[inner])])
 
 
 def _parts_of_one(

@@ -10,9 +10,9 @@ from zwidgets.checks import Booleans
 from zwidgets.objects.clumps import separated
 from zwidgets.objects.doubts import are_specks, boldness, with_doubts
 from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.growing import Outlines, outlined
 from zwidgets.objects.holes import with_holes_filled, with_veins_closed
 from zwidgets.objects.morphology import Parts, narrowed
-from zwidgets.objects.outlines import Outlines, outlined
 from zwidgets.objects.overview import Overview, overview_of, usual_factor
 from zwidgets.objects.refinement import refined
 from zwidgets.objects.regions import Regions, label_regions

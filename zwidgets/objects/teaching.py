@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.objects.colour_distances import Singles, distances, slopes
 from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.growing import Outlines, grown
 from zwidgets.objects.morphology import Parts, narrowed, widened
-from zwidgets.objects.outlines import Outlines, grown
 from zwidgets.objects.overview import Overview, quantile, thinned
 from zwidgets.objects.probes import means_inside
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import kernel
 
 
@@ -28,22 +28,16 @@ def add_local_variances(picture: Floats, variances: Floats) -> None:
 
 
 @kernel
-def second_differences(picture: Floats, out: Floats) -> tuple[int, int]:
-    """Fill `out` with the mixed fourth difference of each 3 x 3 window, over 6.
-
-    Returns how many were written, and how many windows are free of NaN: constant ones are skipped.
-    """
-    written = windows = 0
+def second_differences(picture: Floats, out: Floats, varies: Booleans) -> None:
+    """For each 3 x 3 window, write the second difference down of the second differences across,
+    over 6, and whether the window is free of NaN and not constant."""
     for i in range(picture.shape[0] - 2):
         top, middle, bottom = picture[i], picture[i + 1], picture[i + 2]
+        differences, flags = out[i], varies[i]
         for j in range(picture.shape[1] - 2):
             center = middle[j + 1]
             a, b, c = top[j] - center, top[j + 1] - center, top[j + 2] - center
             d, e = middle[j] - center, middle[j + 2] - center
             f, g, h = bottom[j] - center, bottom[j + 1] - center, bottom[j + 2] - center
-            difference = (a + c + f + h - 2 * (b + d + e + g)) / 6
-            spread = abs(a) + abs(b) + abs(c) + abs(d) + abs(e) + abs(f) + abs(g) + abs(h)
-            out[written] = difference
-            windows += spread >= 0  # False for NaN
-            written += spread > 0
-    return written, windows
+            differences[j] = (a + c + f + h - 2 * (b + d + e + g)) / 6
+            flags[j] = abs(a) + abs(b) + abs(c) + abs(d) + abs(e) + abs(f) + abs(g) + abs(h) > 0
