@@ -12,6 +12,8 @@ MAX_CHANNELS = 4
 
 _RED, _BLUE = 0.2125, 0.0721  # shares of the luminance, as in scikit-image; the rest is green
 _NEARLY_BLACK = 0.15  # RMS brightness
+_CLEAR_OR_OPAQUE = 0.25  # the least share of an alpha channel that is one or the other
+_SPECKLED = 0.1  # the share of neighbours that are 0 and faint, in noise that was cut off at 0
 
 
 def check_real(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -120,6 +122,29 @@ def to_grey(channels: Any) -> Floats:
     with np.errstate(invalid="ignore", over="ignore"):
         # Written from green outwards, a neutral pixel keeps its value to the last bit.
         return green + _RED * (red - green) + _BLUE * (blue - green)
+
+
+def white_of(dtype: np.dtype[Any]) -> int:
+    """The value of full brightness in an array of this type."""
+    return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
+
+
+def is_opacity(channel: NDArray[Any]) -> bool:
+    """Whether a last channel is alpha: even, or reaching opaque and largely clear or opaque.
+
+    A measurement, such as a fourth stain, has noise, even where it saturates.
+    """
+    low, high = channel.min(), channel.max()
+    white = 255 if high == 255 and channel.itemsize > 2 else white_of(channel.dtype)
+    if low == high:
+        return bool(0 < high <= white)
+    is_clear = channel == 0
+    is_faint = (channel > 0) & (channel < white / 4)
+    flips = (is_clear[:, 1:] & is_faint[:, :-1]) | (is_faint[:, 1:] & is_clear[:, :-1])
+    if np.count_nonzero(flips) > max(_SPECKLED * channel.size, 2 * len(channel)):
+        return False
+    extremes = np.count_nonzero(is_clear | (channel == white))
+    return bool(low >= 0 and high == white and extremes >= _CLEAR_OR_OPAQUE * channel.size)
 
 
 def flatten_alpha(channels: NDArray[Any]) -> NDArray[Any]:

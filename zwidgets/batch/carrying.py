@@ -34,7 +34,7 @@ def has_typed_axis(rows: Any) -> Booleans:
 
 
 def may_be_lost(rows: Block) -> bool:
-    """A note that all rows of a page share can always stay with the page."""
+    """Whether some rows hold work tied to one object. A note shared by the page is not."""
     return bool(_orphans(rows, np.full(len(rows["file"]), -1)))
 
 
@@ -65,7 +65,7 @@ def carry(earlier: Block, block: Block, labels_of: LabelsOf) -> tuple[Block, Los
 
 
 def losses_without_page(earlier: Block) -> Losses:
-    """For rows that are to go with nothing in their place."""
+    """The user's work that would be lost if these rows were removed."""
     losses = _orphans(earlier, np.full(len(earlier["file"]), -1))
     for name, cells in _notes(earlier).items():
         losses = losses or {0: f"{cells[0]!r} in the column {name}"}
@@ -82,7 +82,7 @@ def _has_chosen_axis(rows: Any) -> Booleans:
 
 
 def _is_flipped(rows: Any) -> Any:
-    """The runner-up of landmarks is the axis that was found."""
+    """Whether the user took the runner-up. With landmarks, that is the axis that was found."""
     left_landmarks = (rows["axis_source"] == "found") & (rows["runner_up_source"] == "landmarks")
     return (rows["axis_source"] == "runner-up") | left_landmarks
 
@@ -120,7 +120,7 @@ def _row(block: Block, place: int) -> dict[str, Any]:
 
 
 def _without_dropped(block: Block, earlier: Block) -> Block:
-    """The record stays whole, since another recipe may find those objects again."""
+    """Remove dropped objects. Their record is kept, as another recipe may find them again."""
     spots = dropped_spots(earlier["dropped_objects"])
     if "label" in block and _same_objects(earlier, block):
         now = spots_of_rows(block)
@@ -185,7 +185,7 @@ def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> Non
 
 
 def _retype(block: Block, place: int, typed: dict[str, Any], measured: dict[str, Any]) -> None:
-    """Typed values stay if what they replaced is measured again, and else move aside together."""
+    """Keep typed values if the measurement is unchanged; else move them to `typed_` columns."""
     if all(is_same(block[name][place], measured[name]) for name in typed):
         for name, value in typed.items():
             block[name][place] = value
@@ -202,7 +202,7 @@ def _add_doubt(block: Block, place: int, reason: str) -> None:
 
 
 def _is_outdated(edit: dict[str, Any], row: dict[str, Any]) -> bool:
-    """Another page of a stack may be all that changed, so the object must differ too."""
+    """Whether the file changed, and this object with it: in a stack, other pages may change."""
     before, now = (Fingerprint.parse(one["fingerprint"]).picture for one in (edit, row))
     names = "pixels", "center_row", "center_column", "radius"
     is_alike = all(abs(edit[name] - row[name]) < 0.01 for name in names)

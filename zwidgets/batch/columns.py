@@ -29,7 +29,7 @@ MEASURES = (
     "runner_up_source",
     *("asymmetry_order", "asymmetry_radius", "folds", "rotational_asymmetry"),
 )
-AS_MEASURED = ("measured_degrees", "measured_values")  # against which edits are known
+AS_MEASURED = ("measured_degrees", "measured_values")  # the values as measured, to detect edits
 SOURCES = (
     *("pages", "mask", "settings", "recipe_file", "working_folder"),
     *(*AS_MEASURED, "dropped_objects", "fingerprint", "table_version"),

@@ -107,7 +107,7 @@ def _is_moved(row: Row, line: Floats, aspect: float) -> bool:
 
 
 def _divides(row: Row, region: Regions) -> bool:
-    """Whether a row's area was divided along its axis. In an edited row only the value shows."""
+    """Whether `left_minus_right` was taken across the axis, not the end-to-end line."""
     if row["axis_source"] != "edited":
         return row["axis_source"] in _GIVEN
     place = {name: np.array([row[name]], float) for name in ("axis_row", "axis_column")}

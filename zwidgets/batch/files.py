@@ -187,9 +187,9 @@ def _file_behind(option: object) -> Path | None:
 
 
 def _measure_all(jobs: list[Job], writer: TableWriter, run: Runner, report: Progress) -> None:
-    """First pages first, which tell how many more there are; then the rest of each stack.
+    """Measure page 0 of each file to learn its page count. Then measure the other pages.
 
-    Files that saving waits for go before all others.
+    Files whose rows hold a user's work go first, since nothing is saved until they are done.
     """
     urgent = [job for job in jobs if writer.is_urgent(identity(job.source.file))]
     done = 0
@@ -252,7 +252,7 @@ def _reporting(progress: bool | Progress) -> Iterator[Progress]:
     from tqdm import tqdm
 
     class Bar(tqdm):
-        monitor_interval = 0  # its thread would rule out forking
+        monitor_interval = 0  # a monitor thread would make forking unsafe
 
     with Bar(unit="picture", miniters=1) as bar:
 

@@ -92,7 +92,7 @@ def segment_digest(segment: object) -> str:
 
 
 def _traits(value: object, depth: int = _DEPTH) -> Iterator[object]:
-    """What is the same in every session. Lists are left out, as functions keep logs in them."""
+    """The parts of a value that are the same in every process. Lists may be logs: skip them."""
     if value is None or isinstance(value, int | float | str | bytes | np.generic | PurePath):
         yield value
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -133,7 +133,7 @@ def _is_local(value: object, module: str) -> bool:
 
 
 def _attributes(instance: object) -> list[object]:
-    """Private ones are caches and counters."""
+    """An object's public attributes. Private ones are often caches and counters."""
     pairs = getattr(instance, "__dict__", {}).items()
     return [(name, value) for name, value in pairs if not name.startswith("_")]
 

@@ -21,7 +21,7 @@ from zwidgets.threads import thread_map
 if TYPE_CHECKING:
     import pandas as pd
 
-TINY = 50  # pixels: fewer make an outline that is mostly their own corners
+TINY = 50  # pixels: in a smaller object, the grid dominates the outline
 NO_AXIS, NO_LANDMARKS, NO_HEADING = "no preferred axis", "no landmarks", "uncertain direction"
 RIVAL_AXIS = "two likely axes"
 
@@ -205,7 +205,7 @@ def as_runner_up(row: Any) -> dict[str, Any]:
 
 
 def doubts(flags: dict[str, Booleans], rivalry: Floats) -> Block:
-    """Each reason adds 1 to the doubt, so flagged rows rank above those with a mere rival."""
+    """The doubt columns. Each reason adds 1, and a close runner-up adds less than 1."""
     raised = np.column_stack(list(flags.values()))
     codes, places = np.unique(raised @ (1 << np.arange(len(flags))), return_inverse=True)
     texts = [", ".join(name for bit, name in enumerate(flags) if code >> bit & 1) for code in codes]

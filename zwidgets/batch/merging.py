@@ -88,7 +88,7 @@ class Merger:
 
 
 def _same_source(earlier: Block, block: Block) -> bool:
-    """Such rows are this run's own, perhaps with a user's changes since."""
+    """Whether the saved rows came from this run. A user may have edited them since."""
     before, now = (Fingerprint.parse(rows["fingerprint"][0]) for rows in (earlier, block))
     same = before.same_content(now) and earlier["settings"][0] == block["settings"][0]
     return same and not has_failed(earlier).any()

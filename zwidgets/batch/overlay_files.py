@@ -55,7 +55,7 @@ def signature(rows: Block) -> str:
     if (is_object := rows["error"] == "").any():
         names = "label", "pixels", "axis_degrees", "axis_row", "axis_column"
         numbers = np.array([rows[name] for name in names], float).T[is_object]
-        # The offset keeps halves and tenths, which are common, away from a step.
+        # The offset keeps common values, such as halves and tenths, away from a rounding boundary.
         steps = np.floor(10 * numbers + 0.317).astype(np.int64).tolist()
         shown.update(
             ascii(

@@ -60,7 +60,7 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
 
 
 def _likely_folder(entry: _Entry, home: Path) -> Path:
-    """Version 1 has no record of it."""
+    """Guess the working folder of a version 1 table, which does not record it."""
     return home if not is_file(entry.name) and is_file(home / entry.name) else Path.cwd()
 
 
@@ -148,11 +148,11 @@ def _renumbered(
         for entry in [*changed.values(), *lost]
         for content in sorted(contents[entry] & found.keys())[:1]
     }
-    # Rows whose picture was overwritten stay with its name, so no others can take that.
+    # Rows whose picture was overwritten keep its name, so other rows cannot move to it.
     while stuck := [e for e, item in moves.items() if changed.get(item.file, e) not in moves]:
         for entry in stuck:
             del moves[entry]
-    # A scan that was only put aside leaves its rows to the new one of its name.
+    # If a picture was renamed and a new one took its name, the rows stay with the name.
     refilled = {changed[item.file] for item in moves.values() if item.file in changed}
     return {e: item for e, item in moves.items() if item.file in changed or e in refilled}
 
@@ -186,7 +186,7 @@ def _copies(
 def _check_distinct(
     entry: _Entry, has_content: bool, free: dict[str, Input], namesakes: dict[str, list[Input]]
 ) -> None:
-    """A new input may be a lost file in a new state, or another picture. Guessing could harm."""
+    """Refuse a new input that may be a changed copy of a missing file, or another picture."""
     if has_content:
         doubles = [free[key]] if (key := identity(entry.name)) in free else []
     else:

@@ -33,7 +33,7 @@ def check_options(saved: SavedRows, inputs: list[Input], options: str) -> None:
 def current_views(
     saved: SavedRows, source: Input, method: Method, table_path: Path
 ) -> dict[Key, Block]:
-    """The views of one file that need no measuring. Their rows are told where the files are now."""
+    """The views of one file that need no measuring. Their rows get the files' present paths."""
     file = identity(source.file)
     pages = {(file, view): saved.rows((file, view)) for view in saved.views.get(file, ())}
     done = {key: rows for key, rows in pages.items() if rows and not has_failed(rows).all()}
@@ -91,7 +91,7 @@ def recognised(earlier: Block, block: Block) -> float:
 
 
 def _is_put_away(source: Input, rows: Block) -> bool:
-    """Rows outlive their files. A mask that cannot be found under a new name is a mistake."""
+    """Whether a file was moved away, so that its rows stay. A mistyped mask is an error."""
     if not source.exists:
         return True
     if not source.problem and (source.mask is None or is_file(source.folder / source.mask)):

@@ -23,7 +23,7 @@ from zwidgets.batch.columns import Block
 from zwidgets.batch.jobs import Job, describe, failures, measure_pages
 from zwidgets.threads import POOL_NAME, set_num_threads, stop_threads
 
-# The blocks of each job as it ends, and none now and then, so that the caller can save its rows.
+# Yields each job's blocks as it ends, and an empty list while waiting, so the caller can save.
 Results = Generator[list[Block], None, None]
 Task = list[Job]
 
@@ -136,7 +136,7 @@ def _in_threads(workers: int, tasks: list[Task], unfinished: list[Task]) -> Resu
 
 
 def _in_processes(workers: int, tasks: list[Task], unfinished: list[Task]) -> Results:
-    """Signals wait for the end of a step: Ctrl-C is lost in a fork, and can deadlock a submit."""
+    """Run in forked workers. Signals are deferred, as Ctrl-C during a fork or submit can hang."""
     caught: list[int] = []
     handlers = {stop: handler for stop in _STOPS if callable(handler := signal.getsignal(stop))}
 

@@ -92,7 +92,7 @@ class SavedRows:
             self._columns[name][self.views[key[0]][key[1]]] = text
 
     def restamp(self, key: Key, fingerprint: str) -> None:
-        """It is saved along with the next amendment or new row."""
+        """Update a fingerprint in memory. It reaches the disk with the next save."""
         self._columns["fingerprint"][self.views[key[0]][key[1]]] = fingerprint
 
     def table(self) -> "pd.DataFrame":
@@ -101,7 +101,7 @@ class SavedRows:
 
 
 def _check_layout(table: "pd.DataFrame", columns: list[str], options: str) -> None:
-    """The options of failures do not count: they may be why those failed."""
+    """Refuse other columns or options. Failed rows are ignored: their options may be wrong."""
     if "settings" in table and "error" in table:
         for earlier in set(table["settings"][~has_failed(table)]):
             if not can_replace(earlier, options):

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.arrays import check_pictures, check_real
+from zwidgets.arrays import check_pictures, check_real, is_opacity
 from zwidgets.batch.recipes import Recipe
 from zwidgets.checks import Booleans, check_integer
-from zwidgets.objects.overview import overview_of, thinned, usual_factor
+from zwidgets.objects.overview import overview_of, usual_factor
 from zwidgets.objects.regions import Regions
 from zwidgets.objects.segmentation import find_objects
-from zwidgets.objects.teaching import learn, white_of
+from zwidgets.objects.teaching import full_scale, learn
 
 Segment = Recipe | Callable[[Any], ArrayLike]
 
@@ -101,7 +101,7 @@ def teach(picture: ArrayLike, strokes: ArrayLike, *, channel_axis: int | None = 
     overview = overview_of(channels, opaque, usual_factor(marks.shape))
     places = rows // overview.factor * overview.shape[1] + columns // overview.factor
     objects, background = places[kinds == _OBJECT_STROKE], places[kinds == _BACKGROUND_STROKE]
-    return Recipe(*learn(overview, white_of(channels), objects, background))
+    return Recipe(*learn(overview, full_scale(channels), objects, background))
 
 
 def regions_in(
@@ -114,19 +114,10 @@ def regions_in(
 
 
 def _split_alpha(channels: NDArray[Any]) -> tuple[NDArray[Any], Booleans | None]:
-    """The colours, and what is opaque if anything is not.
-
-    The last of two or four channels is alpha if it is nearly all 0 or its own highest value,
-    which no stain is.
-    """
-    if len(channels) not in (2, 4):
+    """(the colours, where they are opaque). That is None if they are so everywhere."""
+    if len(channels) not in (2, 4) or not is_opacity(channels[-1]):
         return channels, None
-    alpha = thinned(channels[-1])
-    if not (top := alpha.max()) > 0 or ((alpha == top) | (alpha == 0)).mean() < 0.7:
-        return channels, None
-    if (alpha == top).sum() < 0.3 * np.count_nonzero(alpha):
-        return channels, None
-    opaque = channels[-1] > top / 2
+    opaque = channels[-1] > channels[-1].max() / 2
     return channels[:-1], None if opaque.all() else opaque
 
 

@@ -18,9 +18,9 @@ _OFFSET = (0.12, 0.22)  # its distance from the axis
 
 
 def heading(angle: Floats, direction: Floats | float) -> tuple[Floats, Booleans]:
-    """The sense of each axis that is nearer `direction`, and whether it is a near thing."""
+    """The sense of each axis that is nearer `direction`, and whether it is over 60 degrees off."""
     agreement = np.cos(angle - direction)
-    # At a right angle, both point up or both down, so that the way back gives `direction` again.
+    # At exactly a right angle, pick the sense that makes flipping twice restore `direction`.
     is_opposed = (_degrees(angle, 360) < 180) != (_degrees(np.asarray(direction), 360) < 180)
     is_reversed = np.where(np.abs(agreement) < _RIGHT_ANGLE, is_opposed, agreement < 0)
     headings = np.where(np.isnan(agreement), np.nan, angle + math.pi * is_reversed)

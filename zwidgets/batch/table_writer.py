@@ -100,7 +100,7 @@ class TableWriter:
         self._merger.at_risk = {key for key in due if may_be_lost(saved.rows(key) or {})}
 
     def is_urgent(self, file: str) -> bool:
-        """Whether saving waits for a file."""
+        """Whether nothing can be saved until this file has been measured."""
         views = self._saved.views.get(file, ()) if self._saved and self._merger.at_risk else ()
         return any((file, view) in self._merger.at_risk for view in views)
 
@@ -113,7 +113,7 @@ class TableWriter:
             self._has_succeeded |= "label" in block
         if self._merger.losses and not self._merger.at_risk and not self._has_written:
             raise self._refusal()
-        # Saving waits for the views at risk, so that a refusal changes nothing.
+        # Save nothing until pages with a user's work are measured, so a refusal changes nothing.
         if time.monotonic() >= self._next_save and not self._merger.at_risk:
             try:
                 self._save()
@@ -236,7 +236,7 @@ class TableWriter:
         self._stamp, self._is_dirty, self._has_written = stamp, False, True
 
     def _keep_version_1(self, path: Path) -> None:
-        """Its rows do not show what was typed over them, so a copy outlasts their replacement."""
+        """Copy a version 1 table before replacing rows, since edits in it cannot be detected."""
         if self._saved is None or self._has_copied or not path.exists():
             return
         for rows in filter(None, map(self._saved.rows, self._merger.replaced)):
@@ -304,7 +304,7 @@ def _content_stamp(stamp: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _has_worth(path: Path) -> bool:
-    """All but an empty file, and a table of failures alone."""
+    """False for an empty file, and for a table of failures alone."""
     try:
         table = read_table(path)
     except (ValueError, OSError):

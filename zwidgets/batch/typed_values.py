@@ -1,4 +1,4 @@
-"""The column `measured_values`, by which a value that was typed over a measurement is known."""
+"""The column `measured_values`, which shows whether a user has typed over a measurement."""
 
 import math
 from collections.abc import Mapping

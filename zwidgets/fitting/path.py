@@ -84,7 +84,7 @@ def penalty_path(
         raise TypeError(f"fitted must be a result of fit, got {type(fitted).__name__}")
     if not fitted._amount:
         raise ValueError("this fit has no penalty to vary; fit with Graded() or Ridge(lam)")
-    request, problem = fitted._request, fitted._request.problem
+    prepared, problem = fitted._prepared, fitted._prepared.problem
     values = (
         fitted._amount * _DEFAULT_FACTORS if amounts is None else check_real(amounts, "amounts")
     )
@@ -93,11 +93,11 @@ def penalty_path(
     values = np.sort(values).astype(np.float64)
     clean = None if truth is None else _check_truth(truth, fitted.moments) / problem.scale
 
-    risk = Risk(problem, request.penalty)
+    risk = Risk(problem, prepared.penalty)
     # Strong penalties solve soonest, and each solution starts the next.
     descent = [(*risk.fit(amount), risk.dof(amount)) for amount in values[::-1]]
     solutions, squares, dof = zip(*descent[::-1], strict=True)
-    moments = tuple(map(request.moments, solutions))
+    moments = tuple(map(prepared.moments, solutions))
     estimates = np.maximum(list(map(risk.estimate, squares, dof)), 0)
     error = None
     if clean is not None:

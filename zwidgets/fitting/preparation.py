@@ -19,7 +19,7 @@ from zwidgets.symmetry.axis import Axis, symmetry_axis
 
 
 @dataclass(frozen=True)
-class Request:
+class PreparedFit:
     """A checked fit. `symmetry` has its axis resolved, and `blank` is moments of zero."""
 
     problem: Problem
@@ -43,7 +43,7 @@ def prepare(
     symmetry: Symmetry,
     psf: ArrayLike | None,
     channel_axis: int | None,
-) -> Request:
+) -> PreparedFit:
     """Check the arguments that `fit` documents, and estimate the axis and the disc if needed."""
     order, pictures = check_order(order), check_pictures(image, channel_axis)
     shape = pictures.shape[-2], pictures.shape[-1]
@@ -77,7 +77,7 @@ def prepare(
 
     values = np.zeros((*pictures.shape[:-2], len(q)))
     resolved = (rotation, mirror) if rotation and mirror else rotation or mirror
-    return Request(
+    return PreparedFit(
         problem, terms, resolved, ZernikeMoments(values, order, shape, "fit", channel_axis, disc)
     )
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import Floats, Shape, check_number
 from zwidgets.display import Result
 from zwidgets.fitting.options import Graded, Ridge, Symmetry
-from zwidgets.fitting.preparation import Request, prepare
+from zwidgets.fitting.preparation import PreparedFit, prepare
 from zwidgets.geometry import Disc
 from zwidgets.moments.zernike import ZernikeMoments
 from zwidgets.solver import tuning
@@ -32,7 +32,7 @@ class Fit(Result):
     moments: ZernikeMoments
     penalty: Graded | Ridge | None
     symmetry: Symmetry
-    _request: Request = field(repr=False)
+    _prepared: PreparedFit = field(repr=False)
     _amount: float = field(repr=False)
 
     def reconstruct(self, shape: Shape | None = None) -> Floats:
@@ -42,7 +42,7 @@ class Fit(Result):
     @cached_property
     def residual(self) -> Floats:
         """The picture less the fit (blurred, with `psf=`); zero where pixels were not used."""
-        problem, moments = self._request.problem, self.moments
+        problem, moments = self._prepared.problem, self.moments
         solution = problem.from_moments(moments.values.reshape(problem.right.shape))
         residual = np.zeros((len(solution), *moments.shape))
         residual[:, *problem.window] = problem.residual(solution) * problem.scale
@@ -60,7 +60,7 @@ class Fit(Result):
     @cached_property
     def noise(self) -> float:
         """A robust estimate of the noise's standard deviation in a pixel of weight 1."""
-        problem = self._request.problem
+        problem = self._prepared.problem
         return problem.noise().level * problem.scale
 
     def bias(self, truth: ZernikeMoments | None = None) -> ZernikeMoments:
@@ -74,7 +74,7 @@ class Fit(Result):
         truth = self.moments if truth is None else truth
         if not isinstance(truth, ZernikeMoments) or truth.values.shape != self.moments.values.shape:
             raise ValueError(f"truth must be like {self.moments!r}, got {truth!r}")
-        problem = self._request.problem
+        problem = self._prepared.problem
         model, values = problem.model, truth.values.reshape(problem.right.shape) / problem.scale
         expected = model.from_frame(self._system().solve(model.gram(model.to_frame(values))))
         bias = (expected - values) * problem.scale
@@ -88,7 +88,7 @@ class Fit(Result):
         noise
             The standard deviation in a pixel of weight 1. Default: the estimate `noise`.
         """
-        model = self._request.problem.model
+        model = self._prepared.problem.model
         sigma = check_number(self.noise if noise is None else noise, "noise", 0, 1e150)
         if model.count > MAX_DENSE:
             raise ValueError(
@@ -99,7 +99,7 @@ class Fit(Result):
         return turned * (sigma / model.disc.radius) ** 2
 
     def _system(self) -> System:
-        return self._request.problem.system(self._request.penalty.at(self._amount))
+        return self._prepared.problem.system(self._prepared.penalty.at(self._amount))
 
     def _summary(self) -> dict[str, object]:
         facts = {"order": self.moments.order, "disc": self.moments.disc, "penalty": self.penalty}
@@ -157,7 +157,7 @@ def fit(
     """
     if not isinstance(start, Fit | None):
         raise TypeError(f"start must be an earlier result of fit, got {type(start).__name__}")
-    request = prepare(
+    prepared = prepare(
         image,
         order,
         disc=disc,
@@ -168,30 +168,30 @@ def fit(
         psf=psf,
         channel_axis=channel_axis,
     )
-    problem, guess = request.problem, None
+    problem, guess = prepared.problem, None
     amount = penalty.alpha if isinstance(penalty, Graded) else penalty.lam if penalty else 0.0
     if amount is None:
-        amount, guess = tuning.choose_by_risk(problem, request.penalty)
+        amount, guess = tuning.choose_by_risk(problem, prepared.penalty)
     elif amount == "rule":
         amount = tuning.choose_by_rule(problem)
     elif isinstance(amount, str):
-        amount = tuning.choose_by_cross_validation(problem, request.penalty)
+        amount = tuning.choose_by_cross_validation(problem, prepared.penalty)
 
-    system = problem.system(request.penalty.at(amount))
+    system = problem.system(prepared.penalty.at(amount))
     if amount == 0:
         solution = least_squares(problem, system)
     else:
-        solution = system.solve(problem.right, _guess(request, start) if guess is None else guess)
+        solution = system.solve(problem.right, _guess(prepared, start) if guess is None else guess)
     resolved = None if penalty is None else type(penalty)(amount)
-    return Fit(request.moments(solution), resolved, request.symmetry, request, amount)
+    return Fit(prepared.moments(solution), resolved, prepared.symmetry, prepared, amount)
 
 
-def _guess(request: Request, start: Fit | None) -> Floats | None:
+def _guess(prepared: PreparedFit, start: Fit | None) -> Floats | None:
     """The earlier fit's moments, cut or padded to this order, if they suit these pictures."""
-    problem = request.problem
-    if start is None or len(start._request.problem.right) != len(problem.right):
+    problem = prepared.problem
+    if start is None or len(start._prepared.problem.right) != len(problem.right):
         return None
-    if not 0.1 < start._request.problem.scale / problem.scale < 10:
+    if not 0.1 < start._prepared.problem.scale / problem.scale < 10:
         return None
     earlier = start.moments.values.reshape(len(problem.right), -1)[:, : problem.model.count]
     missing = problem.model.count - earlier.shape[1]

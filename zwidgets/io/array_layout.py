@@ -3,16 +3,12 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
-
-from zwidgets.arrays import MAX_CHANNELS
+from zwidgets.arrays import MAX_CHANNELS, is_opacity
 from zwidgets.checks import check_shape
 from zwidgets.io.layout import Place
-from zwidgets.io.raster import Decoder, Raster, Samples, white_of
+from zwidgets.io.raster import Decoder, Raster, Samples
 
 _MOST_BANDS = 16
-_CLEAR_OR_OPAQUE = 0.25  # the least share of an alpha channel that is one or the other
-_SPECKLED = 0.1  # the share of neighbours that are 0 and faint, in noise that was cut off at 0
 
 
 class ArrayDecoder(Decoder):
@@ -42,20 +38,3 @@ class ArrayDecoder(Decoder):
 def ends_in_bands(shape: tuple[int, ...]) -> bool:
     """Whether the last axis is too short, beside the two before it, to be a picture's columns."""
     return len(shape) > 2 and shape[-1] <= min(_MOST_BANDS, min(shape[-3:-1]) // 4)
-
-
-def is_opacity(channel: Samples) -> bool:
-    """Whether a last channel is alpha: even, or reaching opaque and largely clear or opaque.
-
-    A measurement, such as a fourth stain, has noise, even where it saturates.
-    """
-    white, low, high = white_of(channel.dtype), channel.min(), channel.max()
-    if low == high:
-        return bool(0 < high <= white)
-    is_clear = channel == 0
-    is_faint = (channel > 0) & (channel < white / 4)
-    flips = (is_clear[:, 1:] & is_faint[:, :-1]) | (is_faint[:, 1:] & is_clear[:, :-1])
-    if np.count_nonzero(flips) > max(_SPECKLED * channel.size, 2 * len(channel)):
-        return False
-    extremes = np.count_nonzero(is_clear | (channel == white))
-    return bool(low >= 0 and high == white and extremes >= _CLEAR_OR_OPAQUE * channel.size)

@@ -68,7 +68,7 @@ def _visible(colours: Samples, opacity: Samples, is_premultiplied: bool) -> Samp
 
 
 def _has_ringing(values: Samples) -> bool:
-    """Lossy codecs strew edges with specks and turn them into slopes. Labels meet in steps."""
+    """Whether edges have specks or slopes, as lossy codecs leave. True labels meet in steps."""
     from scipy.ndimage import maximum_filter, minimum_filter
     from skimage.measure import label
 

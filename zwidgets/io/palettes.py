@@ -6,8 +6,8 @@ from zwidgets.checks import Floats
 from zwidgets.io.raster import Samples
 
 _ENTRIES = 256
-_LEAST_STEPS = 16  # of a scale that reaches its brightest early
-_ROWS = 64  # that are compared
+_LEAST_STEPS = 16  # entries of a lookup table before it saturates
+_ROWS = 64  # rows sampled to compare colours with indices
 _SMOOTHER, _FAR_ROUGHER = 0.9, 3  # the colours' roughness, over that of the indices
 _MOST_TURNS = 10  # between rising and falling, in one of red, green and blue
 

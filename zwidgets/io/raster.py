@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.arrays import backdrop, to_grey
+from zwidgets.arrays import backdrop, to_grey, white_of
 from zwidgets.checks import Floats, Shape
 from zwidgets.io.layout import Place
 
@@ -157,7 +157,7 @@ class Raster:
         return view.swapaxes(0, 1) if transpose else view
 
     def _layers(self, band: slice) -> tuple[list[Floats], Floats | None]:
-        """The planes of light (one or three), already multiplied by the opacity, and that."""
+        """(the one or three colour planes, multiplied by the opacity; the opacity)."""
         samples, white = self.rows(band), self.white
         if self.palette is not None:
             samples, white = self.palette.take(samples[..., 0], axis=0, mode="clip"), 1
@@ -195,11 +195,6 @@ class Decoder(Protocol):
     def places(self) -> list[Place]:
         """One for each page. Unless a format has channels, each page is a field of its own."""
         return [Place(index) for index in range(self.count)]
-
-
-def white_of(dtype: np.dtype[Any]) -> int:
-    """The value of full brightness in an array of this type."""
-    return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
 
 
 def _area_taps(extent: float, count: int) -> tuple[NDArray[np.intp], Floats]:

@@ -21,7 +21,7 @@ from zwidgets.io.tiff_planes import MODELS, Part, Plane, array_axes, parts_of
 from zwidgets.limits import MAX_PIXELS
 
 _FAX = (2, 3, 4)  # the standard's codes; tifffile's names for them vary with its version
-# None, fax, LZW, Deflate twice, PackBits, LZMA, Zstandard twice and PNG.
+# Lossless compressions: none, fax, LZW, Deflate, PackBits, LZMA, Zstandard and PNG.
 _LOSSLESS = (1, *_FAX, 5, 8, 32946, 32773, 34925, 34926, 50000, 34933)
 _JPEG2000 = (33003, 33004, 33005, 34712)
 _HEADER = 4096  # bytes

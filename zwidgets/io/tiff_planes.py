@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG
 
-from zwidgets.io.array_layout import is_opacity
+from zwidgets.arrays import is_opacity
 from zwidgets.io.raster import Samples
 
 MODELS = {

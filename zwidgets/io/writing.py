@@ -155,6 +155,6 @@ def _encoded(samples: NDArray[Any], kind: str) -> bytes:
             photometric="rgb" if channels > 2 else "minisblack",
             planarconfig="contig" if channels > 1 else None,
             extrasamples=["unassalpha"] if channels in (2, 4) else None,
-            software="zwidgets",  # an alpha tag from "tifffile.py" may be its guess
+            software="zwidgets",  # tifffile's own name would mark the alpha tag as a guess
         )
     return file.getvalue()

@@ -15,7 +15,7 @@ _MOST_CLASSES = 8
 _MOST_PIECES = 4  # of one object; a value with more is a class
 _SIZEABLE = 0.05  # of a value's largest piece; smaller ones are stray specks
 _LEAST_PIECE = 9  # pixels
-_BRIGHT = 100  # values from here to 255 are as likely a brush's grey as an object's number
+_BRIGHT = 100  # a value from here to 255 may be a painted grey, not a label
 _CLOSE = 0.4  # the share of their common box that the pieces of one object fill
 _LOCAL = 0.5  # the share of the picture that this box covers at most, if they are many
 _CLEAR_BORDER = 2 / 3  # the share of the border that marks a background
@@ -81,7 +81,7 @@ def _labels_or_classes(image: NDArray[Any], runs: Integers, values: NDArray[np.i
 def _are_classes(
     runs: Integers, values: NDArray[np.int64], kinds: NDArray[np.int64], counts: Integers, size: int
 ) -> bool:
-    """A class is strewn over the picture. The pieces of a label stay together."""
+    """Whether the values are classes: their pieces are far apart, unlike a label's."""
     if kinds[-1] > 255 and kinds[-1] not in WHITES:
         return False
     groups = (runs[values == kind] for kind in kinds)
@@ -198,7 +198,7 @@ def _on_slope(image: NDArray[Any], runs: Integers) -> NDArray[np.bool_]:
 
 
 def _are_shades(runs: Integers, values: NDArray[Any], lengths: Integers) -> bool:
-    """Labels of a pixel or two also lie on slopes, but are one piece each and alike in size."""
+    """Whether values are the greys of a soft edge. Tiny labels are one piece each, and alike."""
     count = len(np.unique(values))
     core = lengths[values == values.max()].sum()
     has_core = core * (count - 1) > 3 * (lengths.sum() - core)

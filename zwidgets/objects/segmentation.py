@@ -24,7 +24,7 @@ from zwidgets.objects.surroundings import (
     within_sheet,
     without_surroundings,
 )
-from zwidgets.objects.teaching import Taught, taught_outlines, white_of
+from zwidgets.objects.teaching import Taught, full_scale, taught_outlines
 
 _LEAST_BLOCKS = 50  # in an object whose outline an overview shows well
 _MOST_BLOCKS = 2**23
@@ -69,7 +69,7 @@ def _decided(
         if taught is None:
             outlines = found_outlines(overview)
         else:
-            outlines = taught_outlines(overview, white_of(channels), taught)
+            outlines = taught_outlines(overview, full_scale(channels), taught)
         finer = factor // 2
         if not finer or channels[0].size > _MOST_BLOCKS * finer**2 or are_resolved(outlines.mask):
             return overview, outlines

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from zwidgets.arrays import white_of
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.objects.colour_distances import Singles, distances, slopes
 from zwidgets.objects.ground import contrast_with_ground
@@ -26,10 +27,10 @@ _STRAY_LIGHT = 0.2  # of the brightest colour
 _SURE_OBJECT, _SURE_GROUND = 0.33, 0.6
 
 
-def white_of(channels: NDArray[Any]) -> float:
+def full_scale(channels: NDArray[Any]) -> float:
     """The value of full brightness, so that a recipe suits a picture at any depth."""
     if channels.dtype.kind in "iu" and channels.dtype.itemsize <= 2:
-        return float(np.iinfo(channels.dtype).max)
+        return white_of(channels.dtype)
     return 255.0 if len(channels) == 3 and 2 < np.nanmax(thinned(channels)) <= 256 else 1.0
 
 

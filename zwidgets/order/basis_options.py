@@ -1,4 +1,4 @@
-"""The setting that every error curve shares: a basis, its options and the range of orders."""
+"""What every error curve shares: a basis, its options and the range of orders."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _SMALLEST, MAX_VALUE = 1e-120, 1e120
 
 
 @dataclass(frozen=True)
-class Setting:
+class BasisOptions:
     """Checked options. `disc` is None for Legendre moments."""
 
     shape: Shape
@@ -30,7 +30,7 @@ class Setting:
     @staticmethod
     def checked(
         shape: Shape, basis: str, max_order: int | None, summation: str, method: str, disc: Any
-    ) -> "Setting":
+    ) -> "BasisOptions":
         check_choice(summation, "summation", legendre.SUMMATIONS)
         if check_choice(basis, "basis", ("legendre", "zernike")) == "legendre":
             check_choice(method, "method", legendre.METHODS)
@@ -45,7 +45,7 @@ class Setting:
             width = math.ceil(2 * disc.radius)
         if max_order is None:
             max_order = min(width - 1, DEFAULT_MAX_ORDER)
-        return Setting(shape, check_order(max_order, "max_order"), summation, method, disc)
+        return BasisOptions(shape, check_order(max_order, "max_order"), summation, method, disc)
 
     @property
     def pixel_area(self) -> float:

@@ -29,7 +29,7 @@ class OrderChoice(Result):
     curves
         One per criterion, and JD(N) as "true" if the truth was given. "gcv", "a" and "b" are
         infinite once the reconstruction has as many degrees of freedom or moments as pixels.
-        JD(N) is not let fall below rounding level, where its differences would mean nothing.
+        JD(N) is raised to the level of rounding errors where it would fall below that.
     residual
         The squared difference between the picture and its reconstruction.
     dof

@@ -36,7 +36,7 @@ def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) ->
     """
     rows, columns = variances.shape
     down, across = (_products(size, moments.order, moments.method) for size in (rows, columns))
-    # Both tables are even, so a quarter of the picture holds all that they can see.
+    # Both tables are even functions, so the variances can be folded into one quarter first.
     half = _fold(variances, (rows - 1) / 2)[0]
     quarter = _fold(half.T, (columns - 1) / 2)[0]
     sums = across[int(integrated), columns // 2 :].T @ quarter @ down[int(integrated), rows // 2 :]
@@ -113,8 +113,8 @@ def _gauss_nodes(disc: Disc, rows: int, columns: int, order: int) -> tuple[Float
     cuts = np.unique(np.clip(np.r_[row_edges, meetings, -meetings], row_edges[0], row_edges[-1]))
     low, width = cuts[:-1], np.diff(cuts)
     owner = row_edges.searchsorted(low, side="right") - 1
-    # Functions turn by about `order` radians per radian, and by a root law where the rim cuts a
-    # pixel. These shares keep the relative error near 1e-5.
+    # An interval needs nodes in proportion to order x width, and more where the rim cuts a pixel.
+    # These factors keep the relative error near 1e-5.
     beside_rim = np.sqrt(width * np.abs(np.sin(2 * low + width)))
     counts = 2 + (order * (width / 2 + beside_rim / 10)).astype(int)
     counts[((owner - row) ** 2 > radius**2 * (1 + RIM_TOLERANCE)) | (width < 1e-12)] = 0

@@ -12,7 +12,7 @@ from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.pixels.second_differences import add_local_variances
 from zwidgets.moments.base import Moments
 from zwidgets.noise import estimate_noise
-from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale, running_sums
+from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale, running_sums
 from zwidgets.order.choice import OrderChoice
 from zwidgets.order.leverage import legendre_leverages, legendre_traces, zernike_leverages
 from zwidgets.order.true_error import center_values, split_error
@@ -83,16 +83,16 @@ def select_order(
     if noise is not None:
         noise = check_number(noise, "noise", 0, MAX_VALUE)
     channels = check_pictures(image, channel_axis, "image", single=True)
-    setting = Setting.checked(channels.shape[-2:], basis, max_order, summation, method, disc)
-    moments = setting.moments(_as_given(channels, channel_axis), channel_axis)
-    support = None if setting.disc is None else moments.support
+    options = BasisOptions.checked(channels.shape[-2:], basis, max_order, summation, method, disc)
+    moments = options.moments(_as_given(channels, channel_axis), channel_axis)
+    support = None if options.disc is None else moments.support
     inside = channels if support is None else channels[:, support]
-    pixels, area = inside[0].size, setting.pixel_area
+    pixels, area = inside[0].size, options.pixel_area
     peak = check_scale(inside, "image")
 
     residual = moments.errors(_as_given(channels, channel_axis)) * (pixels * area)
     pictures = [as_input(c if support is None else np.where(support, c, np.nan)) for c in channels]
-    dof, validation = _leave_one_out(pictures, moments, setting, residual)
+    dof, validation = _leave_one_out(pictures, moments, options, residual)
     noise, variance = estimate_noise(pictures)[:2] if noise is None else (noise, noise**2)
     counts = running_sums(np.ones(moments.values.shape[-1]), moments)
     curves = {
@@ -102,7 +102,7 @@ def select_order(
         "a": _penalized(residual, counts / pixels, 2),
         "b": _penalized(residual, counts / pixels, 1),
     }
-    # Differences that rounding can explain must not choose an order.
+    # Values of a curve that differ by no more than rounding errors count as equal.
     tolerance = _ROUNDING * (residual[0] + 4 * _ROUNDING * peak**2)
     choices = {name: _first_minimum(curve, tolerance) for name, curve in curves.items()}
 
@@ -111,11 +111,11 @@ def select_order(
         clean = check_pictures(truth, channel_axis, "truth", single=True)
         if len(clean) != len(channels):
             raise ValueError(f"truth has {len(clean)} channels, but image has {len(channels)}")
-        samples = center_values(clean, setting.shape)
+        samples = center_values(clean, options.shape)
         check_scale(clean if support is None else samples[:, support], "truth")
         errors = moments.errors(_as_given(samples, channel_axis)) * (pixels * area)
         curves["true"] = np.maximum(errors, tolerance)
-        best, parts = int(curves["true"].argmin()), split_error(moments, clean, setting)
+        best, parts = int(curves["true"].argmin()), split_error(moments, clean, options)
     return OrderChoice(criterion, choices, curves, residual, dof, noise, moments, best, parts)
 
 
@@ -124,23 +124,23 @@ def _as_given(channels: NDArray[Any], channel_axis: int | None) -> NDArray[Any]:
 
 
 def _leave_one_out(
-    pictures: list[Floats], moments: Moments, setting: Setting, residual: Floats
+    pictures: list[Floats], moments: Moments, options: BasisOptions, residual: Floats
 ) -> tuple[Floats, Floats]:
     """The degrees of freedom and the cross-validation curve, which both come from leverages."""
-    variances = np.zeros(setting.shape)
+    variances = np.zeros(options.shape)
     for picture in pictures:
         add_local_variances(picture, variances)
-    if setting.disc is not None:
-        dof, penalty = zernike_leverages(variances, setting.disc, setting.order, setting.method)
+    if options.disc is not None:
+        dof, penalty = zernike_leverages(variances, options.disc, options.order, options.method)
     else:
-        integrated = setting.method == "area"
+        integrated = options.method == "area"
         dof = running_sums(legendre_traces(moments), moments)
         penalty = running_sums(legendre_leverages(variances, moments, integrated), moments)
         if integrated:  # the paper's form estimates J(N), from the integral of the squared residual
             terms = moments.values**2
             terms[..., 0] = 0
             residual = np.maximum(residual[0] - running_sums(terms, moments), 0)
-    return dof, residual + penalty * (2 * setting.pixel_area / len(pictures))
+    return dof, residual + penalty * (2 * options.pixel_area / len(pictures))
 
 
 def _penalized(residual: Floats, share: Floats, power: int) -> Floats:

@@ -10,7 +10,7 @@ from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.moments.base import Moments
-from zwidgets.order.basis_options import Setting, running_sums
+from zwidgets.order.basis_options import BasisOptions, running_sums
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,13 +56,13 @@ def center_values(truth: NDArray[Any], shape: Shape) -> NDArray[Any]:
     return blocks[..., middle, :, middle].mean(axis=(-3, -1), dtype=np.float64)
 
 
-def exact_moments(truth: NDArray[Any], setting: Setting) -> tuple[Moments, Floats]:
+def exact_moments(truth: NDArray[Any], options: BasisOptions) -> tuple[Moments, Floats]:
     """The moments of `truth` (channels, rows, columns) as flat pixels, and I(N)."""
-    factor, disc = truth.shape[-1] // setting.shape[1], setting.disc
+    factor, disc = truth.shape[-1] // options.shape[1], options.disc
     if disc is not None:
         row, column = ((middle + 0.5) * factor - 0.5 for middle in disc.center)
         disc = Disc((row, column), disc.radius * factor)
-    fine = replace(setting, shape=truth.shape[-2:], method="area", disc=disc)
+    fine = replace(options, shape=truth.shape[-2:], method="area", disc=disc)
     moments = fine.moments(truth, 0)
     # The moment of order 0 is the integral divided by the root of the domain's area.
     with np.errstate(over="ignore"):  # only outside the disc, where infinity counts as missing
@@ -71,12 +71,12 @@ def exact_moments(truth: NDArray[Any], setting: Setting) -> tuple[Moments, Float
     return moments, np.maximum(energy - running_sums(moments.values**2, moments), 0)
 
 
-def split_error(observed: Moments, truth: NDArray[Any], setting: Setting) -> ErrorParts:
+def split_error(observed: Moments, truth: NDArray[Any], options: BasisOptions) -> ErrorParts:
     """J(N) of the `observed` moments against `truth` (channels, rows, columns)."""
-    exact, truncation = exact_moments(truth, setting)
+    exact, truncation = exact_moments(truth, options)
     expected = exact
-    if setting.method != "area" or truth.shape[-2:] != setting.shape:
-        expected = setting.moments(center_values(truth, setting.shape), 0)
+    if options.method != "area" or truth.shape[-2:] != options.shape:
+        expected = options.moments(center_values(truth, options.shape), 0)
 
     def distance(first: Moments, second: Moments) -> Floats:
         return running_sums((first.values - second.values) ** 2, exact)

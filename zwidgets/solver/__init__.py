@@ -1,1 +1,1 @@
-"""Penalised least squares on the fast transform, and noise estimates."""
+"""Penalised least squares on the fast transform."""

@@ -70,7 +70,7 @@ def stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Floats
     filled = filled_in(pictures)
     blur = Blur(psf, (filled.shape[1], filled.shape[2]))
     outside = ~np.pad(inside, margins)
-    # The share of each pixel's light that comes from the disc, filled in as the pictures were.
+    # The share of each pixel's light that comes from the disc, extended as the pictures were.
     window = tuple(slice(size // 2, -(size // 2) or None) for size in psf.shape)
     share = filled_in(blur.apply(np.where(outside, 0.0, 1.0))[None, *window])
 

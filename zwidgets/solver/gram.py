@@ -1,7 +1,7 @@
 """Weighted sums over the pixels of products of Zernike functions, at a cost free of their number.
 
-A product of two functions is a polynomial of twice the order, so it sees no more of the weights
-than their moments to that order. One transform takes those, and an exact quadrature on a small
+A product of two functions is a polynomial of twice the order, so its sum depends only on the
+weights' moments up to that order. One transform takes those, and an exact quadrature on a small
 polar grid does the rest.
 """
 

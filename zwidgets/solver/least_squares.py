@@ -16,7 +16,7 @@ _MAX_CONDITION = 1e4
 def least_squares(problem: Problem, system: System) -> Floats:
     """The solution, if the order suits the disc's size and the usable pixels determine it.
 
-    Only the first is judged strictly: a pupil's central hole makes the condition number large, yet
+    The second test is lenient: a pupil's central hole makes the condition number large, yet
     the fit is sound where there is light.
     """
     model, disc = problem.model, problem.model.disc
@@ -31,7 +31,7 @@ def least_squares(problem: Problem, system: System) -> Floats:
         )
     if problem.is_complete or system.condition_number(_MAX_CONDITION) <= _MAX_CONDITION:
         return system.solve(problem.right)
-    # The normal equations square the condition number; refining on the pixels wins the digits back.
+    # The normal equations square the condition number. Refining on the pixels recovers the digits.
     solution = np.zeros_like(problem.right)
     for _ in range(3):
         right = model.correlate(problem.residual(solution)) - system.penalize(solution)

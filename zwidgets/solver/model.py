@@ -35,7 +35,7 @@ class Model:
         q = zernike_indices(order)[1]
         self.count = len(q)
         self.turn = Turn(q, np.arange(len(q)) - q, angle) if angle else None
-        # Setting the grid up costs about three steps on the pixels, and holes take more steps.
+        # Building the polar grid costs three iterations on the pixels. Holes need more iterations.
         is_large = math.prod(shape) > (100 if weights is None else 40) * (order + 8) ** 2
         self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
 
@@ -63,7 +63,7 @@ class Model:
         return self.to_frame(analyze(pictures, self.disc, self.order, "midpoint"))
 
     def gram(self, values: Floats) -> Floats:
-        """`correlate` after `predict`. Where pixels are many, the polar grid is the shorter way."""
+        """`correlate` after `predict`. With many pixels, it is faster on the polar grid."""
         if self.is_polar:
             return self.to_frame(self.products.apply(self.from_frame(values)))
         return self.correlate(self.predict(values))

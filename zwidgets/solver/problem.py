@@ -64,7 +64,7 @@ class Problem:
         self.typical_level, self.relative_weights = self.level, None
         if weights is not None and weights.dtype != bool and np.ptp(used := weights[self.usable]):
             trimmed = float(np.minimum(used, np.quantile(used, 0.99)).mean())
-            self.typical_level = max(trimmed, 1e-6 * self.level)  # or the rest count for nothing
+            self.typical_level = max(trimmed, 1e-6 * self.level)  # keeps the system solvable
             self.relative_weights = self.weights / self.level
         plain = np.array_equal(self.weights, inside)
         edges = zip(inner.center, shape, strict=True)

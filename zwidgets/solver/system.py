@@ -45,7 +45,7 @@ class System:
         scaled = self._restrict(right) * self.scaling
         norms = np.linalg.norm(scaled, axis=1, keepdims=True)
         norms[norms == 0] = 1
-        if tolerance is None:  # the error is the residual over an eigenvalue that the penalty lifts
+        if tolerance is None:  # the error is about the residual over the least penalty
             tolerance = float(np.clip(1e-7 * np.median(self.penalty) / self.level, 1e-12, 1e-8))
         guess = None if start is None else self._restrict(start) / (self.scaling * norms)
         solution = self._iterate(scaled / norms, guess, tolerance)
@@ -88,7 +88,7 @@ class System:
         diagonal: list[float] = []
         previous, couplings = np.zeros_like(vector), [0.0]
         estimate = 1.0
-        # An eigenvalue `ratio` times below the top shows within a few sqrt(ratio) steps.
+        # Lanczos finds an eigenvalue `ratio` times below the top in a few sqrt(ratio) steps.
         while len(diagonal) < 8 + 3 * np.sqrt(estimate) and estimate <= limit:
             product = self.multiply(vector) - couplings[-1] * previous
             diagonal.append(np.vdot(product, vector))

@@ -40,7 +40,7 @@ class Risk:
 
     def dof(self, amount: float) -> float:
         system = self.problem.system(self.penalty.at(amount))
-        # Few pixels make one probe's trace noisy, and more probes cheap.
+        # With few pixels one probe gives a noisy trace, so use more; they are cheap then.
         dof, self._answers = system.probe_dof(
             min(8, 1 + 4000 // self.problem.pixels), self._answers
         )
@@ -74,7 +74,7 @@ def _search_tolerance(problem: Problem) -> float:
 
 
 def graded_floor(problem: Problem) -> float:
-    """The least alpha that keeps a fit from swinging between pixel centres."""
+    """The least alpha that keeps a fit from oscillating between pixel centres."""
     return 0.025 * problem.typical_level / problem.model.disc.radius**2
 
 

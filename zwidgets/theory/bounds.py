@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from zwidgets.arrays import check_grey
 from zwidgets.checks import check_number
 from zwidgets.display import Result
-from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale, running_sums
+from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale, running_sums
 from zwidgets.order.true_error import ErrorParts, exact_moments
 
 
@@ -50,7 +50,7 @@ def error_bound(
     ([0.01, 0.03, 0.06], [0.0, 0.0, 0.0])
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
-    setting = Setting.checked(picture.shape, "legendre", max_order, summation, "area", None)
+    setting = BasisOptions.checked(picture.shape, "legendre", max_order, summation, "area", None)
     peak = check_scale(picture, "truth")
     if variation is None:
         variation = sum(

@@ -10,7 +10,7 @@ from zwidgets.checks import Floats, Integers, check_integer, check_number
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.moments.legendre import center_samples, pixel_weights
-from zwidgets.order.basis_options import MAX_VALUE, Setting, check_scale
+from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale
 from zwidgets.theory.degrade import generator
 from zwidgets.threads import thread_map
 
@@ -100,7 +100,7 @@ def simulate(
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
     streams = generator(seed).spawn(check_integer(runs, "runs", 1, _MAX_RUNS))
-    setting = Setting.checked(picture.shape, basis, max_order, summation, method, disc)
+    setting = BasisOptions.checked(picture.shape, basis, max_order, summation, method, disc)
     inside = picture if setting.disc is None else picture[setting.disc.mask(picture.shape)]
     check_scale(inside, "truth")
 
@@ -136,7 +136,7 @@ def expected_error(
     [2.868, 3.025, 3.724]
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
-    setting = Setting.checked(picture.shape, "legendre", max_order, summation, method, None)
+    setting = BasisOptions.checked(picture.shape, "legendre", max_order, summation, method, None)
     check_scale(picture, "truth")
     bias = 4 * setting.moments(picture).errors(picture)
 
