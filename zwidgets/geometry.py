@@ -1,4 +1,4 @@
-"""The disc on which radial moments are taken."""
+"""The disc on which radial moments are taken, and its arithmetic."""
 
 import math
 from dataclasses import dataclass
@@ -96,6 +96,35 @@ class Disc:
         )
         center = self.center[0] - rows.start, self.center[1] - columns.start
         return (rows, columns), Disc(center, self.radius)
+
+    def rescaled(self, shape: tuple[int, ...], new_shape: tuple[int, ...]) -> "Disc":
+        """The same disc after its picture is resized from `shape` to `new_shape`."""
+        if shape[:2] == new_shape[:2]:
+            return self
+        radius = self.radius * min(new_shape[:2]) / min(shape[:2])
+        return Disc(rescaled_point(self.center, shape, new_shape), max(0.5, radius))
+
+    def fits(self, shape: tuple[int, ...], slack: float = 0.0) -> bool:
+        """Whether the disc reaches at most `slack` pixels past the edge of a picture of `shape`."""
+        return self.radius <= edge_distance(self.center, shape) + slack
+
+
+def rescaled_point(point: Any, shape: tuple[int, ...], new_shape: tuple[int, ...]) -> Any:
+    """Where (row, column) lies after its picture is resized. Both may be arrays."""
+    return tuple((point[i] + 0.5) * new_shape[i] / shape[i] - 0.5 for i in (0, 1))
+
+
+def edge_distance(point: tuple[float, float], shape: tuple[int, ...]) -> float:
+    """The distance from (row, column) to the picture's nearest edge; negative outside it."""
+    return min(point[0] + 0.5, point[1] + 0.5, shape[0] - 0.5 - point[0], shape[1] - 0.5 - point[1])
+
+
+def with_margin(radius: Any, window_edge: float = 0.0) -> Any:
+    """The radius on which to judge the symmetry of an object that `radius` just covers.
+
+    It adds an eighth, or the width in pixels over which a window fades out if that is more.
+    """
+    return radius + np.maximum(radius / 8, window_edge)
 
 
 @lru_cache(maxsize=64)
