@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 
 import zwidgets as zw
 from zwidgets.cli import app
+from zwidgets.moments.families import FAMILIES
 
 
 @pytest.fixture
@@ -26,6 +27,13 @@ def test_basis_method_colour_and_size(run):
     picture = zw.read_image("in.png", color=True)
     moments = zw.legendre_moments(picture, 9, method="midpoint", channel_axis=-1)
     assert np.array_equal(zw.read_image("out.TIF", color=True), moments.reconstruct(shape=(60, 92)))
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_every_family_is_a_basis(run, name):
+    assert FAMILIES[name].label in run(f"in.png --order 6 --basis {name} -o out.npy").output
+    moments = FAMILIES[name].moments(zw.read_image("in.png"), 6)
+    assert np.array_equal(np.load("out.npy"), moments.reconstruct())
 
 
 def test_a_covering_disc_keeps_the_corners(run):
@@ -53,6 +61,9 @@ def test_values_past_white_are_scaled_and_overshoot_is_reported(run):
         ("in.png --page 1 -o out.png", "--page 1"),
         ("in.png --size 50000 -o out.png", "--size"),
         ("in.png --basis legendre --disc around -o out.png", "--disc"),
+        ("in.png --basis bessel -o out.png", "--basis must be one of 'zernike', 'legendre'"),
+        ("in.png --basis pseudo-zernike --method area -o out.png", "--method"),
+        ("in.png --basis geometric -o out.png", "after order 37"),
     ],
 )
 def test_mistakes_get_one_line(run, tmp_path, line, cause):

@@ -1,7 +1,6 @@
 """Arguments that several commands share, and how they read and save a picture."""
 
 import math
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,11 +32,6 @@ Prefer = Annotated[
         help="Keep the axis within 30 degrees of the object's long or short axis, or of an angle.",
     ),
 ]
-
-
-class Basis(StrEnum):
-    zernike = "zernike"
-    legendre = "legendre"
 
 
 def preference(text: str | None) -> str | float | None:

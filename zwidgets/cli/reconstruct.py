@@ -2,12 +2,11 @@
 
 import math
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from zwidgets.cli.arguments import (
-    Basis,
     Color,
     Depth,
     ImagePath,
@@ -22,7 +21,6 @@ from zwidgets.cli.arguments import (
 if TYPE_CHECKING:
     from zwidgets.checks import Floats
     from zwidgets.geometry import Disc
-    from zwidgets.moments.base import Moments
 
 
 class Placement(StrEnum):
@@ -36,19 +34,25 @@ def reconstruct(
     output: Output,
     order: Order = 40,
     basis: Annotated[
-        Basis, typer.Option(help="Zernike on a disc, or Legendre on the whole rectangle.")
-    ] = Basis.zernike,
-    method: Annotated[
         str,
         typer.Option(
-            metavar="area|midpoint|polar|simpson",
-            help="How pixels are integrated. polar is for Zernike, simpson for Legendre.",
+            metavar="FAMILY",
+            help="zernike, pseudo-zernike, fourier-mellin or complex on a disc; legendre or "
+            "geometric on the whole rectangle.",
         ),
-    ] = "area",
+    ] = "zernike",
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="area|midpoint|polar|simpson",
+            help="How pixels are integrated, where the family has a choice. polar is for Zernike, "
+            "simpson for Legendre. [default: area]",
+        ),
+    ] = None,
     disc: Annotated[
         Placement | None,
         typer.Option(
-            help="The Zernike disc: inscribed in the picture, around the object, or covering "
+            help="The disc: inscribed in the picture, around the object, or covering "
             "the corners too. [default: inscribed]"
         ),
     ] = None,
@@ -62,26 +66,24 @@ def reconstruct(
 ) -> None:
     """Rebuild a picture from its moments up to an order."""
     from zwidgets.checks import check_order, check_shape
-    from zwidgets.moments.legendre import legendre_moments
-    from zwidgets.moments.zernike import zernike_moments
+    from zwidgets.moments.families.registry import check_family
 
+    family = check_family(basis, "--basis")
     check_order(order, "--order")
     check_output(output, depth, image)
-    if disc is not None and basis is Basis.legendre:
-        raise ValueError("--disc is for --basis zernike; Legendre moments cover the whole picture")
+    if disc is not None and not family.on_disc:
+        raise ValueError(f"--disc does not apply: {family.label} moments cover the whole picture")
+    if method is not None and not family.methods:
+        raise ValueError(f"--method does not apply: {family.label} moments have only one")
     picture = read_picture(image, page, color)
     shape = picture.shape[:2]
     if size is not None:
         shape = check_shape([max(1, round(side * size / max(shape))) for side in shape], "--size")
 
-    channel_axis = -1 if color else None
-    moments: Moments
-    if basis is Basis.legendre:
-        moments = legendre_moments(picture, order, method=method, channel_axis=channel_axis)
-    else:
-        moments = zernike_moments(
-            picture, order, disc=_place(disc, picture), method=method, channel_axis=channel_axis
-        )
+    options: dict[str, Any] = {} if method is None else {"method": method}
+    if family.on_disc:
+        options["disc"] = _place(disc, picture)
+    moments = family.moments(picture, order, channel_axis=-1 if color else None, **options)
     rebuilt = moments.reconstruct()
     error = _rms(rebuilt[moments.support] - picture[moments.support])
     if size is not None:
@@ -89,7 +91,7 @@ def reconstruct(
     save_picture(output, rebuilt, picture, depth)
     typer.echo(
         f"Wrote {output}: {shape[0]} x {shape[1]} pixels from {moments.values.size} "
-        f"{basis.title()} moments up to order {order}, RMS error {error:.3g}"
+        f"{family.label} moments up to order {order}, RMS error {error:.3g}"
     )
 
 

@@ -1,13 +1,13 @@
 """Every family behind one interface, for the explorers and the command line."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
 
-from zwidgets.checks import Integers, Shape, check_order
+from zwidgets.checks import Floats, Integers, Shape, check_choice, check_order
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments import legendre, zernike
 from zwidgets.moments.base import Moments
@@ -18,7 +18,7 @@ from zwidgets.moments.families.polar_moments import PolarMoments
 from zwidgets.moments.families.power_moments import power_indices
 from zwidgets.moments.families.pseudo_zernike import PseudoZernikeMoments
 from zwidgets.moments.transforms import radial_tables
-from zwidgets.moments.zernike_functions import zernike_basis, zernike_indices
+from zwidgets.moments.zernike_functions import zernike_basis, zernike_indices, zernike_radial
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ class Family:
         If not, its results have a `condition_number`.
     max_order
         The highest order from which a picture can be rebuilt.
+    radial_function
+        `radial_function(i, j, rho)`: the factor of a function that depends on the radius alone.
+        Every family on a disc has one.
+    has_pair
+        `has_pair(i, j)`: whether there is such a function, for i >= 0.
+    is_sine
+        `is_sine(i, j)`: whether the function's angular frequency is negative, so that the pair
+        stands for a sine term among the real functions.
     """
 
     name: str
@@ -57,20 +65,49 @@ class Family:
     methods: tuple[str, ...] = ()
     orthogonal: bool = True
     max_order: int = MAX_ORDER
+    radial_function: Callable[[int, int, Floats], Floats] | None = None
+    has_pair: Callable[[int, int], bool] = lambda i, j: j >= 0
+    is_sine: Callable[[int, int], bool] = lambda i, j: j < 0
 
     def indices(self, order: int) -> tuple[Integers, Integers]:
         """Every (i, j) for which moments of `order` have a `moments[i, j]`."""
         return self.pairs(check_order(order))
 
+    def second_indices(self, i: int, reach: int) -> range:
+        """The shortest range that holds every j that goes with `i`, for |j| <= max(i, reach)."""
+        found = [j for j in range(-max(i, reach), max(i, reach) + 1) if self.has_pair(i, j)]
+        step = math.gcd(*(j - found[0] for j in found)) or 1
+        return range(found[0], found[-1] + 1, step) if found else range(0)
+
+    def nearest(self, i: int, j: int) -> tuple[int, int]:
+        """The nearest pair that the family has. `i` is lowered only if no j goes with it."""
+        found = [other for other in self.second_indices(i, abs(j)) if self.has_pair(i, other)]
+        if not found and i > 0:
+            return self.nearest(i - 1, j)
+        return i, min(found, key=lambda other: (abs(other - j), abs(other), -other))
+
     @staticmethod
     def radial(name: str, label: str, kind: type[PolarMoments]) -> "Family":
         """The entry of a family that the polar transform computes."""
-        return Family(name, label, kind.of, kind.function, partial(_radial_indices, kind))
+
+        def pairs(order: int) -> tuple[Integers, Integers]:
+            layout = radial_tables.layout(kind.basis, order)
+            return layout.p, layout.q
+
+        return Family(
+            name,
+            label,
+            kind.of,
+            kind.function,
+            pairs,
+            radial_function=kind.radial,
+            has_pair=lambda p, q: p in kind.basis.degrees(abs(q), p),
+        )
 
 
-def _radial_indices(kind: type[PolarMoments], order: int) -> tuple[Integers, Integers]:
-    layout = radial_tables.layout(kind.basis, order)
-    return layout.p, layout.q
+def check_family(value: str, name: str = "family") -> Family:
+    """Return the entry of `FAMILIES` that `value` names."""
+    return FAMILIES[check_choice(value, name, FAMILIES)]
 
 
 FAMILIES = {
@@ -83,6 +120,8 @@ FAMILIES = {
             zernike_basis,
             zernike_indices,
             methods=zernike.METHODS,
+            radial_function=zernike_radial,
+            has_pair=lambda p, q: abs(q) <= p and (p - q) % 2 == 0,
         ),
         Family(
             "legendre",
@@ -117,6 +156,8 @@ FAMILIES = {
             methods=zernike.METHODS,
             orthogonal=False,
             max_order=37,
+            radial_function=lambda p, q, rho: rho ** (p + q),
+            is_sine=lambda p, q: p < q,
         ),
     )
 }
