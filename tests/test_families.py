@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import roots_legendre
 from skimage import measure
+from typer.testing import CliRunner
 
 import zwidgets as zw
+from zwidgets.cli import app
 from zwidgets.moments.families import (
     FAMILIES,
     Family,
@@ -212,6 +214,56 @@ def test_registry_describes_its_families(name):
     assert family.moments(image, 4)[i, j] == pytest.approx(direct, rel=0.05)
     with pytest.raises(ValueError, match="must be between"):
         family.basis(-1, 0, (8, 8))
+
+
+@each(FAMILIES)
+def test_a_family_knows_its_pairs_and_sines(name):
+    family = FAMILIES[name]
+    first, second = family.indices(12)
+    for i in range(5):
+        listed = sorted(j for j in second[first == i] if abs(j) <= 6)
+        assert list(family.second_indices(i, 6)) == listed
+        for j in range(-6, 7):
+            assert abs(family.nearest(i, j)[1] - j) == min(abs(k - j) for k in listed)
+    if family.on_disc:
+        for i, j in zip(*family.indices(3), strict=True):
+            just_above_the_x_axis = family.basis(i, j, (64, 64))[31, 63]
+            assert family.is_sine(i, j) == (just_above_the_x_axis.imag < -1e-9)
+
+
+def test_a_family_added_at_run_time_works_in_every_plot_and_command(tmp_path, monkeypatch):
+    class LowTurnMoments(PolarMoments):
+        basis = RadialBasis(
+            degrees=lambda q, order: range(q, order + 1) if q <= 4 else range(0),
+            polynomials=lambda q, count, rho: jacobi(count, 2 * q + 1, 2 * rho - 1, rho**q),
+        )
+
+    family = Family.radial("low-turn", "Low-turn", LowTurnMoments)
+    monkeypatch.setitem(FAMILIES, family.name, family)
+    assert family.second_indices(9, 40) == range(-4, 5) and family.nearest(9, 7) == (9, 4)
+
+    # Its functions are pseudo-Zernike's, so those plots are the expected ones.
+    names = "low-turn", "pseudo-zernike"
+    new, known = (zw.plot.radial_profile(6, 2, family=name).lines[0] for name in names)
+    np.testing.assert_array_equal(new.get_ydata(), known.get_ydata())
+    new, known = (zw.plot.basis_function(6, -2, family=name).images[0] for name in names)
+    np.testing.assert_array_equal(new.get_array(), known.get_array())
+    assert len(zw.plot.basis_gallery(5, family="low-turn").texts) == 36 - 2
+
+    image = zw.samples.camera(32)
+    moments = family.moments(image, 7)
+    assert zw.plot.moment_pyramid(moments).images[0].get_array().count() == 64 - 12
+    assert len(zw.plot.moment_decay(moments, noise=0.1).lines[0].get_xdata()) == 7
+    assert len(zw.plot.reconstruction_strip(moments).child_axes) == 7
+    residual = zw.plot.reconstruction(image, moments)[2].images[0].get_array()
+    curve = zw.plot.error_curve(moments, image).lines[0].get_ydata()
+    assert curve[-1] == pytest.approx(np.sqrt((residual**2).mean()))
+
+    monkeypatch.chdir(tmp_path)
+    np.save("in.npy", image)
+    line = "reconstruct in.npy --basis low-turn --order 7 -o out.npy"
+    assert "52 Low-turn moments" in CliRunner().invoke(app, line).output
+    np.testing.assert_array_equal(np.load("out.npy"), moments.reconstruct())
 
 
 def test_a_new_radial_family_needs_only_its_polynomials():

@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 import zwidgets as zw
 from zwidgets import plot, theory
+from zwidgets.plot.charts import log_limits
 
 TRUTH = zw.samples.spot()
 NOISY = theory.add_gaussian_noise(TRUTH, 1.4)
@@ -26,6 +27,13 @@ def test_criteria_are_drawn_without_the_truth_even_past_their_pole():
     ax = plot.order_curves(choice, criteria=["a"])
     np.testing.assert_array_equal(ax.lines[1].get_ydata(), choice.curves["a"])
     assert np.isfinite(ax.get_ylim()).all()
+
+
+def test_limits_hold_the_start_and_the_minimum_but_not_a_pole():
+    curve = np.array([8, 1, 2, 1e9, np.inf])
+    assert log_limits([curve], below=2, above=4) == (0.5, 1.2 * 8)
+    assert log_limits([curve], below=2, above=50) == (0.5, 1.2 * 50)
+    assert log_limits([np.zeros(3)]) is None
 
 
 def test_error_parts():
@@ -74,7 +82,7 @@ def test_blank_pictures_draw_without_warnings(image):
 def test_condition_numbers_and_tiling():
     curve = lines(plot.condition_numbers(8))["geometric"].get_ydata()
     assert curve[8] == zw.geometric_moments(TRUTH, 8).condition_number
-    assert len(plot.polar_tiling(3).collections[0].get_segments()) == 36
+    assert len(plot.polar_tiling(3).collections[0].get_segments()) == 36 + 3
 
 
 def test_bad_arguments_are_refused():

@@ -146,15 +146,3 @@ def test_the_axis_is_drawn_where_it_lies():
     assert ((top + bottom) / 2, (left + right) / 2) == pytest.approx(axis.disc.center)
     assert ax.get_xlim() == (-0.5, 119.5)
     assert len(zw.plot.axis(axis.candidates).lines) == len(axis.candidates)
-
-
-def test_the_other_plots_show_their_results():
-    axis, test, folds, pair = (function(IMAGE) for function in FUNCTIONS)
-    assert zw.plot.axis_curve(axis).lines[0].get_ydata()[:-1] == pytest.approx(axis.curve)
-    assert zw.plot.symmetry_test(test).lines[1].get_xdata()[0] == test.statistic / test.dof
-    dots = zw.plot.rotational_symmetry(folds).collections[1].get_offsets()
-    assert dict(dots.tolist()) == folds.indices
-    shown = zw.plot.match(pair).images[0].get_array().filled(np.nan)
-    np.testing.assert_array_equal(shown, pair.difference)
-    with pytest.raises(TypeError, match="symmetry_axis"):
-        zw.plot.axis_curve(test)

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, check_choice, check_integer
 from zwidgets.geometry import Disc
-from zwidgets.moments.families import FAMILIES, FourierMellinMoments, PseudoZernikeMoments
-from zwidgets.moments.zernike_functions import zernike_radial
+from zwidgets.moments.families import FAMILIES
+from zwidgets.moments.families.registry import check_family
+from zwidgets.plot.chart_builders import pixel_lines
+from zwidgets.plot.charts import ChartPanel, Series
+from zwidgets.plot.drawing import draw_chart, draw_mark
 from zwidgets.plot.pictures import difference, picture
-from zwidgets.plot.style import COLORS, GREY, SIGNED, axes_or_new
-
-__all__ = ["basis_function", "basis_gallery", "pixel_grid", "radial_profile"]
+from zwidgets.plot.style import COLORS, SIGNED, axes_or_new
 
 PARTS: dict[str, Callable[[NDArray[Any]], Floats]] = {
     "cos/sin": np.real,
@@ -23,43 +24,46 @@ PARTS: dict[str, Callable[[NDArray[Any]], Floats]] = {
     "magnitude": np.abs,
     "phase": np.angle,
 }
-_RADIAL: dict[str, Callable[[int, int, Floats], Floats]] = {
-    "zernike": zernike_radial,
-    "pseudo-zernike": PseudoZernikeMoments.radial,
-    "fourier-mellin": FourierMellinMoments.radial,
-    "complex": lambda p, q, rho: rho ** (p + q),
-}
 _PROFILE_POINTS = 601
 
 
 def function_values(family: str, p: int, q: int, size: int, part: str = "cos/sin") -> Floats:
     """One part of a basis function on size x size pixels, with NaN outside its domain."""
-    chosen = FAMILIES[check_choice(family, "family", FAMILIES)]
-    return part_of(chosen.basis(p, q, (size, size)), family, p, q, part)
+    return part_of(check_family(family).basis(p, q, (size, size)), family, p, q, part)
 
 
 def part_of(function: NDArray[Any], family: str, p: int, q: int, part: str) -> Floats:
     """One part of `FAMILIES[family].basis(p, q, shape)`, with NaN outside its domain."""
+    values = PARTS[check_choice(part, "part", PARTS)](function)
     if not FAMILIES[family].on_disc:
-        return PARTS[check_choice(part, "part", PARTS)](function)
-    is_sine = part == "cos/sin" and (p - q if family == "complex" else q) < 0
-    values = -function.imag if is_sine else PARTS[check_choice(part, "part", PARTS)](function)
+        return values
+    if part == "cos/sin" and FAMILIES[family].is_sine(p, q):
+        values = -function.imag
     return np.where(Disc.inscribed(values.shape).mask(values.shape), values, np.nan)
 
 
 def profiles(family: str, p: int, q: int) -> tuple[Floats, dict[str, Floats]]:
     """Radii and R_pq there; on the square, positions and the function's factors in x and y."""
-    chosen = FAMILIES[check_choice(family, "family", FAMILIES)]
+    chosen = check_family(family)
     chosen.basis(p, q, (1, 1))  # refuses a pair that the family lacks
-    if chosen.on_disc:
+    if chosen.radial_function is not None:
         rho = np.linspace(0, 1, _PROFILE_POINTS)
-        return rho, {"R(ρ)": _RADIAL[family](p, q, rho)}
-    line = 1, _PROFILE_POINTS
+        return rho, {"R(ρ)": chosen.radial_function(p, q, rho)}
     positions = (2 * np.arange(_PROFILE_POINTS) + 1) / _PROFILE_POINTS - 1
-    return positions, {
-        "along x": chosen.basis(p, 0, line)[0],
-        "along y": chosen.basis(q, 0, line)[0],
-    }
+    along_x, along_y = (chosen.basis(index, 0, (1, _PROFILE_POINTS))[0] for index in (p, q))
+    return positions, {"along x": along_x, "along y": along_y}
+
+
+def profile_chart(family: str, p: int, q: int, prefix: str = "", drawn: int = 0) -> ChartPanel:
+    """`profiles` as a chart. Labels start with `prefix`, and colours follow `drawn` curves."""
+    positions, curves = profiles(family, p, q)
+    series = [
+        Series(prefix + name, positions, values, COLORS[index % len(COLORS)])
+        for index, (name, values) in enumerate(curves.items(), drawn)
+    ]
+    if FAMILIES[family].on_disc:
+        return ChartPanel("Radial profile", series, "ρ", x_limits=(0, 1))
+    return ChartPanel("Factors", series, "Position", x_limits=(-1, 1))
 
 
 class Gallery:
@@ -74,7 +78,7 @@ class Gallery:
     """
 
     def __init__(self, family: str, order: int, part: str = "cos/sin", tile: int = 64) -> None:
-        chosen = FAMILIES[check_choice(family, "family", FAMILIES)]
+        chosen = check_family(family)
         first, second = chosen.indices(check_integer(order, "order", 0, 20))
         signed = chosen.on_disc and chosen.orthogonal
         rows, offsets = (first, second) if signed else (first + second, first - second)
@@ -101,7 +105,8 @@ def basis_function(
     p, q
         Its indices, as in `moments[p, q]`.
     family
-        "zernike", "legendre", "pseudo-zernike", "fourier-mellin", "geometric" or "complex".
+        A name in `FAMILIES`: "zernike", "legendre", "pseudo-zernike", "fourier-mellin",
+        "geometric" or "complex".
     part
         "real", "imaginary", "magnitude", "phase", or "cos/sin" for the real functions of optics:
         R cos(q phi) where q >= 0, and R sin(|q| phi) where q < 0.
@@ -153,12 +158,9 @@ def radial_profile(p: int, q: int, *, family: str = "zernike", ax: Axes | None =
     >>> float(radial_profile(2, 0, ax=Figure().subplots()).lines[0].get_ydata()[0])
     -1.0
     """
-    positions, curves = profiles(family, p, q)
-    ax = axes_or_new(ax)
-    for name, values in curves.items():
-        color = COLORS[len(ax.lines) % len(COLORS)]
-        ax.plot(positions, values, color=color, label=f"({p}, {q}) {name}")
-    ax.set_xlabel("ρ" if FAMILIES[family].on_disc else "position")
+    chart = profile_chart(family, p, q, f"({p}, {q}) ", 0 if ax is None else len(ax.lines))
+    ax = draw_chart(chart, axes_or_new(ax))
+    ax.autoscale()  # other families' curves on the same axes must stay in view
     ax.grid(alpha=0.3)
     ax.legend(frameon=False)
     return ax
@@ -178,7 +180,5 @@ def pixel_grid(size: int = 16, *, ax: Axes | None = None) -> Axes:
     size = check_integer(size, "size", 1, 256)
     disc = Disc.inscribed((size, size))
     ax = picture(np.where(disc.mask((size, size)), 0.8, np.nan), disc=disc, limits=(0, 1), ax=ax)
-    edges = np.arange(size + 1) - 0.5
-    ax.hlines(edges, edges[0], edges[-1], color=GREY, linewidth=0.6, clip_on=False)
-    ax.vlines(edges, edges[0], edges[-1], color=GREY, linewidth=0.6, clip_on=False)
+    draw_mark(pixel_lines(size), ax)
     return ax

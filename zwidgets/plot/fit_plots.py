@@ -10,10 +10,10 @@ from zwidgets.fitting.options import Mirror
 from zwidgets.fitting.path import PenaltyPath
 from zwidgets.fitting.regression import Fit
 from zwidgets.moments.zernike import ZernikeMoments
+from zwidgets.plot.chart_builders import symmetrization_chart
+from zwidgets.plot.drawing import draw_chart
 from zwidgets.plot.results import check_result, rms_by_order
-from zwidgets.plot.style import BLUE, GREEN, GREY, ORANGE, axes_or_new
-
-__all__ = ["bias_and_spread", "coefficient_path", "penalty_path", "symmetrization"]
+from zwidgets.plot.style import BLUE, GREEN, GREY, ORANGE, axes_or_new, next_color
 
 _LETTERS = {"alpha": "α", "lambda": "λ"}
 
@@ -71,17 +71,17 @@ def symmetrization(
     ax
         Where to draw. Default: a new figure.
     """
-    amounts, left, name = [], [], "Strength"
+    left, name = [], "Strength"
     for fit in fits:
         check_result(fit, Fit, "each of fits", "zwidgets.fit")
         if not isinstance(mirror := fit.symmetry, Mirror):
             raise ValueError(f"every fit needs symmetry=Mirror(...), got {fit!r}")
         name = "Strength" if mirror.weight is None else "Weight λs"
-        amounts.append(mirror.strength if mirror.weight is None else mirror.weight)
-        left.append(fit.moments.asymmetry(mirror.angle))
+        amount = mirror.strength if mirror.weight is None else mirror.weight
+        left.append((amount, fit.moments.asymmetry(mirror.angle)))
     ax = axes_or_new(ax)
-    ax.plot(amounts, left, marker="o", label=label)
-    ax.set(xlabel=name, ylabel="Asymmetry left")
+    draw_chart(symmetrization_chart(left, label or "", next_color(ax)), ax).set_xlabel(name)
+    ax.autoscale()  # weights have no upper bound, and other pictures' curves must stay in view
     if label:
         ax.legend(frameon=False)
     return ax

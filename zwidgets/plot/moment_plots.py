@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from zwidgets.checks import Booleans, Floats
 from zwidgets.moments.base import Moments
 from zwidgets.moments.radial import RadialMoments
-from zwidgets.plot.style import COLORS, axes_or_new
-
-__all__ = ["error_curve", "moment_pyramid"]
+from zwidgets.plot.chart_builders import rms_error_chart
+from zwidgets.plot.drawing import draw_chart
+from zwidgets.plot.style import axes_or_new, next_color
 
 DECADES = 3  # of magnitude that the pyramid's colours cover
 
@@ -131,12 +131,8 @@ def error_curve(
     7
     """
     _check_single(moments)
-    errors = np.sqrt(moments.errors(reference))
-    ax = axes_or_new(ax)
-    ax.plot(errors, color=COLORS[len(ax.lines) % len(COLORS)], label=label)
-    if errors.max() > 0:
-        ax.set_yscale("log")
-    ax.set(xlabel="Order", ylabel="RMS error")
+    errors, ax = moments.errors(reference), axes_or_new(ax)
+    draw_chart(rms_error_chart(errors, label or "", next_color(ax)), ax)
     if label:
         ax.legend(frameon=False)
     return ax

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from zwidgets.checks import Floats, check_choice, check_integer, check_number
@@ -17,21 +15,14 @@ from zwidgets.moments.legendre import LegendreMoments
 from zwidgets.moments.transforms.polar import PolarTiling
 from zwidgets.order.choice import OrderChoice
 from zwidgets.order.selection import CRITERIA
+from zwidgets.plot import chart_builders
+from zwidgets.plot.charts import ChartPanel, Series
+from zwidgets.plot.drawing import draw_chart, draw_mark
 from zwidgets.plot.pictures import check_shown, picture, value_limits
 from zwidgets.plot.results import check_result, rms_by_order
-from zwidgets.plot.style import BLUE, COLORS, GREEN, GREY, ORANGE, VERMILION, axes_or_new
+from zwidgets.plot.style import BLUE, GREEN, GREY, ORANGE, axes_or_new
 from zwidgets.theory import ErrorParts, Simulation, Smoothness
 
-__all__ = [
-    "condition_numbers",
-    "error_parts",
-    "moment_decay",
-    "order_curves",
-    "polar_tiling",
-    "reconstruction_strip",
-]
-
-_MARKERS = "os^vD"
 _TILE_SIDE = 256  # a strip's pictures are drawn no finer than this
 _MAX_TILES = 128
 
@@ -70,29 +61,10 @@ def order_curves(
     names = [check_choice(name, "criteria", CRITERIA) for name in criteria or CRITERIA]
     if simulation is not None:
         check_result(simulation, Simulation, "simulation", "zwidgets.theory.simulate")
-    ax, true = axes_or_new(ax), choice.curves.get("true")
-    shown = []
-    if simulation is not None:
-        ax.fill_between(simulation.orders, *simulation.band(), color=GREY, alpha=0.25, lw=0)
-        label = f"mean of {len(simulation.errors)} runs"
-        ax.plot(simulation.orders, simulation.mean, "--", color=GREY, label=label)
-        shown.append(simulation.mean)
-    if true is None:
-        ax.plot(choice.orders, choice.residual, ":", color=GREY, label="residual")
-    else:
-        ax.plot(choice.orders, true, color=GREY, label=f"JD(N), least at {choice.best_order}")
-    for name in names:
-        index, order = list(CRITERIA).index(name), choice.choices[name]
-        curve = choice.curves[name] if true is None else true
-        if true is None:
-            ax.plot(choice.orders, curve, color=COLORS[index])
-        # Hollow markers of different sizes stay visible when criteria agree.
-        style: dict[str, Any] = {"color": COLORS[index], "mfc": "none", "ms": 11 - index}
-        label = f"{CRITERIA[name]}: {order}"
-        ax.plot(order, curve[order], _MARKERS[index], mew=1.5, label=label, **style)
-        shown.append(curve)
-    _finish(ax, "JD(N)" if true is not None else "criterion", shown)
-    return ax
+    build = chart_builders.true_error_chart
+    if choice.best_order is None:
+        build = chart_builders.criteria_chart
+    return draw_chart(build(choice, names, simulation), axes_or_new(ax))
 
 
 def error_parts(parts: OrderChoice | ErrorParts, *, ax: Axes | None = None) -> Axes:
@@ -117,14 +89,7 @@ def error_parts(parts: OrderChoice | ErrorParts, *, ax: Axes | None = None) -> A
             raise ValueError("parts has no true error; call select_order with truth=")
         parts = parts.parts
     check_result(parts, ErrorParts, "parts", "select_order or theory.error_bound")
-    ax = axes_or_new(ax)
-    colors = {"total": GREY, "noise": VERMILION, "discretization": GREEN, "truncation": BLUE}
-    for name, color in colors.items():
-        curve = getattr(parts, name)
-        label = name if curve.any() else f"{name} (none)"
-        ax.plot(curve, color=color, lw=2.5 if name == "total" else 1.5, label=label)
-    _finish(ax, "J(N)", [parts.total], room_below=100)
-    return ax
+    return draw_chart(chart_builders.error_parts_chart(parts), axes_or_new(ax))
 
 
 def reconstruction_strip(
@@ -252,17 +217,17 @@ def condition_numbers(max_order: int = 40, *, ax: Axes | None = None) -> Axes:
     >>> condition_numbers(5, ax=Figure().subplots()).get_yscale()
     'log'
     """
-    orders, ax = range(check_integer(max_order, "max_order", 1, 100) + 1), axes_or_new(ax)
+    orders = np.arange(check_integer(max_order, "max_order", 1, 100) + 1)
+    series = []
     for label, moments, color in (
         ("geometric", geometric_moments(np.ones((1, 1)), max_order), BLUE),
         ("complex", complex_moments(np.ones((1, 1)), max_order), ORANGE),
     ):
-        conditions = [moments.truncated(order).condition_number for order in orders]
-        ax.plot(conditions, color=color, label=label)
-    ax.plot(np.ones(len(orders)), color=GREEN, label="orthogonal families")
-    ax.set(yscale="log")
-    _finish(ax, "condition number", [])
-    return ax
+        conditions = [moments.truncated(order).condition_number for order in range(len(orders))]
+        series.append(Series(label, orders, np.array(conditions), color))
+    series.append(Series("orthogonal families", orders, np.ones(len(orders)), GREEN))
+    chart = ChartPanel("", series, "Order N", log=True, y_label="condition number")
+    return draw_chart(chart, axes_or_new(ax))
 
 
 def polar_tiling(rings: int = 6, *, ax: Axes | None = None) -> Axes:
@@ -276,13 +241,8 @@ def polar_tiling(rings: int = 6, *, ax: Axes | None = None) -> Axes:
     """
     tiling = PolarTiling(check_integer(rings, "rings", 1, 128))
     rho, phi = tiling.centers
-    starts = phi - np.pi / np.repeat(tiling.sector_counts, tiling.sector_counts)
-    spokes = (rho[:, None] + np.array([-0.5, 0.5]) / rings) * np.exp(1j * starts)[:, None]
-    circles = tiling.edges[1:, None] * np.exp(1j * np.linspace(0, 2 * np.pi, 181))
     ax = axes_or_new(ax, (3.6, 3.6))
-    for lines in spokes, circles:
-        points = list(np.stack([lines.real, lines.imag], axis=-1))
-        ax.add_collection(LineCollection(points, colors=GREY, linewidths=0.8))
+    draw_mark(chart_builders.polar_lines(tiling), ax)
     ax.plot(rho * np.cos(phi), rho * np.sin(phi), ".", color=BLUE, ms=min(6, 24 / rings))
     ax.set(aspect="equal", xlim=(-1.02, 1.02), ylim=(-1.02, 1.02))
     ax.set_axis_off()
@@ -291,15 +251,3 @@ def polar_tiling(rings: int = 6, *, ax: Axes | None = None) -> Axes:
 
 def _nearest(size: int, count: int) -> Any:
     return ((np.arange(count) + 0.5) * (size / count)).astype(int)
-
-
-def _finish(ax: Axes, label: str, curves: list[Floats], room_below: float = 1.3) -> None:
-    """Labels, and a logarithmic view of `curves` in which a blow-up does not flatten the rest."""
-    values = np.concatenate([np.empty(0), *curves])
-    values = values[np.isfinite(values) & (values > 0)]
-    if values.size:
-        top = min(values.max(), 100 * max(values.min(), *(curve[0] for curve in curves)))
-        ax.set(yscale="log", ylim=(values.min() / room_below, 1.3 * top))
-    ax.set(xlabel="order N", ylabel=label)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend(fontsize="small", frameon=False)

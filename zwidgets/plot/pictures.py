@@ -16,8 +16,6 @@ from zwidgets.plot.style import ORANGE, SIGNED, axes_or_new
 if TYPE_CHECKING:
     from zwidgets.moments.base import Moments
 
-__all__ = ["difference", "picture", "reconstruction"]
-
 Limits = tuple[float, float]
 
 

@@ -7,8 +7,6 @@ from numpy.typing import ArrayLike
 
 from zwidgets.plot.pictures import Limits, check_shown, picture, value_limits
 
-__all__ = ["picture_row"]
-
 _PANEL, _WIDEST = 2.6, 10.0  # inches
 
 

@@ -15,6 +15,11 @@ GREY = "#888888"
 SIGNED = "RdBu_r"
 
 
+def next_color(ax: Axes) -> str:
+    """A colour for one more curve on `ax`."""
+    return COLORS[len(ax.lines) % len(COLORS)]
+
+
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = (5.5, 3.4)) -> Axes:
     """`ax`, or the axes of a new pyplot figure of `size` inches."""
     if ax is not None:

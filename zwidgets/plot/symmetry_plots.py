@@ -11,15 +11,15 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Wedge
 from numpy.typing import ArrayLike
 
+from zwidgets.plot.chart_builders import axis_chart, folds_chart
+from zwidgets.plot.drawing import draw_chart
 from zwidgets.plot.pictures import difference, picture
 from zwidgets.plot.results import check_result
-from zwidgets.plot.style import BLUE, GREY, ORANGE, SKY, axes_or_new
+from zwidgets.plot.style import BLUE, ORANGE, SKY, axes_or_new
 from zwidgets.symmetry.axis import Axis, SymmetryAxis
 from zwidgets.symmetry.inference import SymmetryTest
 from zwidgets.symmetry.matching import Match
 from zwidgets.symmetry.rotation import RotationalSymmetry
-
-__all__ = ["axis", "axis_curve", "match", "rotational_symmetry", "symmetry_test"]
 
 
 def axis(
@@ -88,22 +88,9 @@ def axis_curve(result: SymmetryAxis, *, ax: Axes | None = None) -> Axes:
     'Angle θ (degrees)'
     """
     check_result(result, SymmetryAxis, "result", "symmetry_axis")
-    ax = axes_or_new(ax)
-    angles = np.append(result.curve_angles, math.pi)
-    ax.plot(np.degrees(angles), result.curve_at(angles), color=BLUE)
-    best, *others = (candidate.angle for candidate in result.candidates)
-    label = f"axis, {math.degrees(best):.1f}°" if result.is_distinct else "no preferred axis"
-    ax.plot(
-        math.degrees(best), result.curve_at(best), "o", color=ORANGE, label=label, clip_on=False
-    )
-    if others:
-        values = result.curve_at(others)
-        ax.plot(np.degrees(others), values, "o", color=GREY, mfc="none", label="other minima")
-    ax.set(
-        xlim=(0, 180), xticks=range(0, 181, 30), xlabel="Angle θ (degrees)", ylabel="C(θ) / |f|²"
-    )
-    ax.set_ylim(bottom=0)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    ax = draw_chart(axis_chart(result), axes_or_new(ax))
+    dots = ax.get_legend_handles_labels()[0][1:3]  # the axis, and one of the other minima
+    ax.legend(handles=dots, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax
 
 
@@ -149,16 +136,11 @@ def rotational_symmetry(result: RotationalSymmetry, *, ax: Axes | None = None) -
     '2-fold (C2)'
     """
     check_result(result, RotationalSymmetry, "result", "rotational_symmetry")
-    ax = axes_or_new(ax)
-    folds, indices = list(result.indices), list(result.indices.values())
-    colors = [ORANGE if k == result.folds else BLUE for k in folds]
-    ax.vlines(folds, 0, indices, colors=colors)
-    ax.scatter(folds, indices, c=colors, clip_on=False, zorder=3)  # a bar of 0 would not show
+    ax = draw_chart(folds_chart(result), axes_or_new(ax))
     title = (
         f"{result.folds}-fold ({result.group})" if result.folds > 1 else "No rotational symmetry"
     )
-    ax.set(xlabel="Folds", ylabel="Asymmetry", title="Round" if result.is_round else title)
-    ax.set(ylim=(0, 1), xticks=folds[:: math.ceil(len(folds) / 12)])
+    ax.set_title("Round" if result.is_round else title)
     return ax
 
 
