@@ -1,11 +1,10 @@
 """Every public function of a picture, with input that is odd or bad."""
 
 import pickle
+import re
 import subprocess
 import sys
-import traceback
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +65,25 @@ SCALE_FREE = {
     "find_axes",
     "mahotas",
 }
+SYMMETRY = {"fit_mirror", "symmetry_axis", "symmetry_test", "rotational", "match"}
+# What a generated picture may be refused for, and what must be true of it then.
+REFUSALS = {
+    "missing|no usable pixel|usable pixels in the disc": lambda image, options: (
+        np.isnan(image).any() or "mask" in options or "disc" in options
+    ),
+    "holds no pixel centre": lambda image, options: "disc" in options or (image < 0).any(),
+    "sums to 0": lambda image, options: abs(image.sum()) < 1e-6,
+    "mask is empty": lambda image, options: not options["mask"].any(),
+    "too few to show symmetry": lambda image, options: min(image.shape) < 4 or "disc" in options,
+    "too narrow to search": lambda image, options: min(image.shape) < 8,
+    "order must be between": lambda image, options: options["order"] < 3,
+    "finer than the pixels|plain least squares|do not determine": lambda image, options: (
+        options.keys() > {"order"}
+        or np.isnan(image).any()
+        or options["order"] > min(image.shape) / 4
+    ),
+    "cannot be represented": lambda image, options: (np.abs(image[image != 0]) < 1e-120).any(),
+}
 every_function = pytest.mark.parametrize("name", FUNCTIONS)
 
 
@@ -82,16 +100,13 @@ def numbers(name, image, **options):
     return np.asarray(FUNCTIONS[name][1](call(name, image, **options)), dtype=float)
 
 
-def assert_finite_or_refused(name, image, **options):
-    try:
-        found = numbers(name, image, **options)
-    except ValueError as error:
-        origin = traceback.extract_tb(error.__traceback__)[-1]
-        is_ours = Path(origin.filename).is_relative_to(Path(zw.__file__).parent)
-        if not (is_ours and origin.line.startswith("raise")):
-            raise  # an accident, not a refusal
+def assert_outcome(name, image, refusal):
+    """Finite numbers if `refusal` is None; else a ValueError with that message."""
+    if refusal is None:
+        assert np.isfinite(numbers(name, image)).all()
     else:
-        assert np.isfinite(found).all()
+        with pytest.raises(ValueError, match=refusal):
+            call(name, image)
 
 
 @every_function
@@ -132,20 +147,43 @@ def test_results_can_be_pickled(name):
 
 @every_function
 def test_what_is_not_a_picture_is_refused(name):
-    for image in np.zeros((0, 5)), np.zeros(7), 3.0, None, "a.png", PICTURE * 1j, [[1, 2], [3]]:
-        with pytest.raises((ValueError, TypeError)):
+    for image, error, message in [
+        (np.zeros((0, 5)), ValueError, "is empty: 0 x 5"),
+        (np.zeros(7), ValueError, r"needs rows and columns, got shape \(7,\)"),
+        (3.0, ValueError, r"needs rows and columns, got shape \(\)"),
+        (None, TypeError, "array of numbers, got NoneType"),
+        ("a.png", TypeError, "read a file with zwidgets.read_image"),
+        (PICTURE * 1j, TypeError, "is complex"),
+        ([[1, 2], [3]], ValueError, "rows or pictures of different lengths"),
+    ]:
+        with pytest.raises(error, match=message):
             call(name, image)
 
 
 @every_function
 def test_degenerate_pictures(name):
+    too_small = dict.fromkeys(SYMMETRY, "too few to show symmetry")
+    too_small |= {"fit_plain": "too high for plain least squares", "find_axes": "too narrow"}
     for shape in (1, 1), (1, 9), (9, 1), (2, 2), (3, 40), (24, 24):
         for image in np.zeros(shape), np.full(shape, 7.0), np.random.default_rng(0).random(shape):
-            assert_finite_or_refused(name, image)
-    for value in np.nan, np.inf, -np.inf, 1.7e308:
-        assert_finite_or_refused(name, np.full((20, 20), value))
-        assert_finite_or_refused(name, np.where(np.eye(40), value, PICTURE))
-    assert_finite_or_refused(name, np.ma.array(PICTURE, mask=np.eye(40)))
+            assert_outcome(name, image, too_small.get(name) if min(shape) < 4 else None)
+
+
+@every_function
+def test_missing_and_infinite_pixels(name):
+    bridges_gaps = name.startswith("fit") or name in {*SYMMETRY, "around", "find_axes"} - {"match"}
+    for image in np.where(np.eye(40), np.nan, PICTURE), np.ma.array(PICTURE, mask=np.eye(40)):
+        assert_outcome(name, image, None if bridges_gaps else "missing")
+    blank = None if name == "find_axes" else "no usable pixel|missing .NaN"
+    assert_outcome(name, np.full((20, 20), np.nan), blank)
+    for value in np.inf, -np.inf:
+        for image in np.full((20, 20), value), np.where(np.eye(40), value, PICTURE):
+            assert_outcome(name, image, "infinit")
+    huge = None if name == "find_axes" else "scale it down"
+    assert_outcome(name, np.full((20, 20), 1.7e308), huge)
+    assert_outcome(
+        name, np.where(np.eye(40), 1.7e308, PICTURE), None if name == "geometric" else huge
+    )
 
 
 @every_function
@@ -168,7 +206,15 @@ def test_generated_pictures_discs_and_masks(name, data):
         for key in takes.split()
         if key == "order" or data.draw(st.booleans())
     }
-    assert_finite_or_refused(name, image, **chosen)
+    try:
+        found = numbers(name, image, **chosen)
+    except ValueError as error:
+        if not any(
+            re.search(why, str(error)) and holds(image, chosen) for why, holds in REFUSALS.items()
+        ):
+            raise
+    else:
+        assert np.isfinite(found).all()
 
 
 @taking("order")

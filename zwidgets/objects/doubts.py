@@ -6,7 +6,8 @@ import numpy as np
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.objects.assembly import doubted
-from zwidgets.objects.forms import BRANCHED, forms_of
+from zwidgets.objects.clumps import CLUMP
+from zwidgets.objects.forms import forms_of
 from zwidgets.objects.growing import Outlines
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
@@ -20,6 +21,7 @@ _LEAST_PIXELS = 6
 _SPECK = 0.4  # pixels of area, per pixel of the largest object's side
 _MINOR = 0.01  # of the largest object's area
 _BUSY = 0.08  # the ground's scatter, over an object's contrast
+_LETTER = 0.85  # letters are less convex than this
 _HAIR = 4  # as slender as this are hairs, scratches and writing
 
 
@@ -56,7 +58,8 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     largest = _largest(regions)
     # Rectangles and writing are out of place, unless nearly everything in the picture is so.
     is_label = (forms.rectangular > 0.92) & (forms.area > 200)
-    is_label |= (forms.slender > _HAIR) & (forms.convex < BRANCHED) & (forms.area < largest / 20)
+    is_stroke = (forms.slender > _HAIR) | (forms.convex < _LETTER) & ~regions.doubts[CLUMP]
+    is_label |= is_stroke & (forms.area < largest / 20)
     is_label &= forms.area[is_label].sum() < 0.8 * forms.area.sum()
     is_label |= hollow > 0.5
     is_minor = ~is_label & (forms.area < _MINOR * largest)
