@@ -33,6 +33,7 @@ nav:
       - api.md
       - mathematics.md
       - performance.md
+      - accuracy.md
       - limits.md
       - architecture.md
 

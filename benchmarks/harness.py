@@ -4,6 +4,8 @@ import time
 import tracemalloc
 from dataclasses import dataclass
 
+quick = False  # set by --quick: each call runs once, cold
+
 
 @dataclass(frozen=True)
 class Row:
@@ -16,12 +18,17 @@ class Row:
     target: str = ""
     met: bool | None = None
 
+    @property
+    def missed(self):
+        return self.met is not None and not self.met
+
 
 def seconds(*calls, budget=1.0):
     """The best warm time of each call. They take turns, so a busy moment hits them alike."""
-    first = [_once(call) for call in calls]
-    # A call that takes seconds gains nothing from warming up, unless it compiled: run it twice.
-    best = [_once(call) for call in calls] if max(first) < 20 else first
+    first = [_once(call) for call in calls]  # may include compiling
+    if quick:
+        return first
+    best = [_once(call) for call in calls]
     for _ in range(5):
         for index, call in enumerate(calls):
             deadline = time.perf_counter() + budget / 5 - best[index] / 2
@@ -40,21 +47,30 @@ def duration(value):
     return f"{value:.3g} s" if value >= 1 else f"{value * 1e3:.3g} ms"
 
 
+def speed_ratio(ours, theirs):
+    """Two times in words, such as "29x faster" or "4.7x slower"."""
+    factor = max(ours, theirs) / min(ours, theirs)
+    if factor < 1.05:
+        return "about the same"
+    number = f"{factor:,.0f}" if factor >= 9.95 else f"{factor:.1f}"
+    return f"{number}x {'faster' if ours < theirs else 'slower'}"
+
+
 def faster(work, ours, peer, theirs, target=None):
-    """A row for two times in seconds, where `target` is the least ratio in our favour."""
+    """A row for two ways to do one job, where `target` is the least ratio in our favour."""
     ratio = theirs / ours
     return Row(
         work,
         duration(ours),
         f"{peer}: {duration(theirs)}",
-        f"{ratio:,.0f}x faster" if ratio >= 10 else f"{ratio:.2f}x faster",
+        speed_ratio(ours, theirs),
         f">= {target:g}x" if target else "",
         ratio >= target if target else None,
     )
 
 
 def costs(work, ours, baseline, theirs, limit=None):
-    """A row for two times in seconds, where `limit` is the most that ours may cost in theirs."""
+    """A row that sets a job beside a different one, where `limit` is the highest ratio allowed."""
     ratio = ours / theirs
     return Row(
         work,

@@ -11,11 +11,12 @@ import zwidgets as zw
 _MATCHES = 3
 _ANGLE_BINS = 90
 _OFFSET_BINS = 100
+_REDUCED_AREA = 208 * 208  # the area on which `find_axes` works
 
 
 def sift_axes(photo, count=5):
     """Axes of a uint8 photograph, best first."""
-    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY) if photo.ndim == 3 else photo
+    grey = _grey(photo)
     keypoints, descriptors = cv2.SIFT_create().detectAndCompute(grey, None)
     if len(keypoints) <= _MATCHES:
         return []
@@ -58,3 +59,23 @@ def sift_axes(photo, count=5):
         axes.append(zw.Axis((np.pi / 2 - normal) % np.pi, disc, votes[i, j]))
         votes[max(i - 4, 0) : i + 5, max(j - 3, 0) : j + 4] = 0
     return axes
+
+
+def reduced_sift_axes(photo, count=5):
+    """The same on a copy as small as that of `find_axes`. A smaller photograph is not enlarged."""
+    grey = _grey(photo)
+    scale = np.sqrt(_REDUCED_AREA / grey.size)
+    if scale >= 1:
+        return sift_axes(grey, count)
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+    def in_photo(disc):
+        return zw.Disc(tuple((np.array(disc.center) + 0.5) / scale - 0.5), disc.radius / scale)
+
+    return [
+        zw.Axis(axis.angle, in_photo(axis.disc), axis.score) for axis in sift_axes(small, count)
+    ]
+
+
+def _grey(photo):
+    return cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY) if photo.ndim == 3 else photo

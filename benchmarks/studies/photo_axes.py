@@ -3,6 +3,9 @@
 An axis is right if it lies within 10 degrees of the labelled segment, and its disc's centre within
 0.2 x min(segment length, disc diameter) of that segment. Every third source photograph of each
 set, in order of path, was held out while the method was tuned.
+
+The labels are a CSV file with the columns set, repository, path, crop_left, crop_top, crop_right,
+crop_bottom (empty for no crop) and x1, y1, x2, y2: the segment in pixels of the crop, y down.
 """
 
 import argparse
@@ -78,15 +81,15 @@ def report(name, table):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labels", type=Path, help="a CSV file; see docs/photographs.md")
+    parser.add_argument("labels", type=Path, help="the CSV file")
     parser.add_argument("folder", type=Path, help="holds each photograph at repository/path")
     parser.add_argument("--sift", action="store_true", help="add SIFT voting, which needs OpenCV")
     arguments = parser.parse_args()
     methods = {"Middle line": middle_line}
     if arguments.sift:
-        from benchmarks.sift_voting import sift_axes
+        from benchmarks.sift_voting import reduced_sift_axes, sift_axes
 
-        methods["SIFT voting"] = sift_axes
+        methods |= {"SIFT": sift_axes, "SIFT, reduced": reduced_sift_axes}
 
     print(f"| Pictures | Count | First | Among five | Snap | {' | '.join(methods)} |")
     print("|---" * (5 + len(methods)) + "|")

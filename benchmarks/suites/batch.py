@@ -39,7 +39,7 @@ def regions():
     yield faster("encode_table, 1,024 rows", ours, "pandas", theirs)
     data = batch.encode_table(table)
     ours, theirs = seconds(partial(batch.read_table, data), lambda: pd.read_csv(BytesIO(data)))
-    yield costs("read_table, 1,024 rows", ours, "pandas, unchecked", theirs)
+    yield faster("read_table, 1,024 rows", ours, "pandas, unchecked", theirs)
     row = table.iloc[500]
     flip, rebuild = seconds(
         partial(batch.with_runner_up, row, labels), partial(batch.rebuild, row), budget=0.2

@@ -54,8 +54,12 @@ def run():
             work = f"{function.__name__}, {size} x {size}, order {order}"
             yield faster(work, ours, PLAIN, plain, 50 if pseudo and size == 256 else None)
             if size == 256:
-                back, errors = seconds(moments.reconstruct, partial(moments.errors, image))
-                yield costs("its reconstruction", back, "the transform", ours)
+                forth, back, errors = seconds(
+                    partial(function, image, order),
+                    moments.reconstruct,
+                    partial(moments.errors, image),
+                )
+                yield costs("its reconstruction", back, "the transform", forth)
                 yield costs("its errors at every order", errors, "one reconstruction", back)
 
     image = zw.samples.camera(256)

@@ -10,7 +10,7 @@ from skimage import color, io, transform, util
 from typer.testing import CliRunner
 
 import zwidgets as zw
-from benchmarks.harness import Row, costs, duration, faster, memory, peak_megabytes, seconds
+from benchmarks.harness import Row, duration, faster, memory, peak_megabytes, seconds
 from zwidgets.cli import app
 from zwidgets.io import page_count, read_reduced, reduce_image
 
@@ -58,7 +58,7 @@ def rows(folder):
     )
     yield faster("reduce_image, 1411 to 500", ours, PEER, theirs)
     ours, theirs = seconds(*(partial(f, folder / "deep.tif") for f in (zw.read_labels, io.imread)))
-    yield costs("read_labels, 1411 x 1411 TIFF", ours, PEER, theirs)
+    yield faster("read_labels, 1411 x 1411 TIFF", ours, PEER, theirs)
     yield Row("page_count, 24-megapixel JPEG", duration(*seconds(partial(page_count, large))))
     ours, theirs = seconds(
         partial(zw.write_image, folder / "out.png", deep),

@@ -94,4 +94,4 @@ def run():
         ("blur", 2, "SciPy", lambda: ndimage.gaussian_filter(image, 2)),
     ):
         ours, other = seconds(partial(getattr(theory, name), image, amount), theirs, budget=0.3)
-        yield costs(f"{name}, 512 x 512", ours, peer, other)
+        yield faster(f"{name}, 512 x 512", ours, peer, other)

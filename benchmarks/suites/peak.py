@@ -1,4 +1,8 @@
-"""The transform against the processor's peak rate of fused multiply-adds"""
+"""The transform against the processor's peak rate of fused multiply-adds
+
+The peak is that of a loop of independent multiply-adds in registers. A large picture goes through
+`zernike_moments` in bands, which threads can share but which cannot pair mirror-image rows.
+"""
 
 from functools import partial
 

@@ -1,6 +1,8 @@
 """Axes in photographs
 
 The baseline is SIFT pair voting with OpenCV, whose time grows with the number of keypoints.
+`find_axes` works on the area of 208 x 208 pixels, so SIFT is also timed on a copy of that area,
+the reduction included.
 """
 
 from functools import partial
@@ -12,9 +14,7 @@ from skimage import data
 
 import zwidgets as zw
 from benchmarks.harness import costs, faster, memory, peak_megabytes, seconds
-from benchmarks.sift_voting import sift_axes
-
-SIFT = "SIFT voting"
+from benchmarks.sift_voting import reduced_sift_axes, sift_axes
 
 
 def resized(photo, columns, rows):
@@ -24,6 +24,14 @@ def resized(photo, columns, rows):
 def each(method, photos):
     for photo in photos:
         method(photo)
+
+
+def beside_sift(work, photos, target=None, budget=1.0):
+    methods = zw.find_axes, sift_axes, reduced_sift_axes
+    times = seconds(*(partial(each, method, photos) for method in methods), budget=budget)
+    ours, full, reduced = (time / len(photos) for time in times)
+    yield faster(f"find_axes, {work}", ours, "SIFT voting", full, target)
+    yield faster(f"find_axes, {work}", ours, "SIFT on a reduced copy", reduced)
 
 
 def run():
@@ -36,14 +44,11 @@ def run():
         data.stereo_motorcycle()[0],
     )
     photos = [resized(scene, 500, 400) for scene in scenes]
-    times = seconds(partial(each, zw.find_axes, photos), partial(each, sift_axes, photos), budget=4)
-    ours, theirs = (time / len(photos) for time in times)
-    yield faster("find_axes, 500 x 400 colour, mean of five", ours, SIFT, theirs, target=2)
+    yield from beside_sift("500 x 400 colour, mean of five", photos, target=2, budget=4)
 
     for columns, rows in (128, 96), (2000, 1200):
         photo = resized(scenes[0], columns, rows)
-        ours, theirs = seconds(partial(zw.find_axes, photo), partial(sift_axes, photo))
-        yield faster(f"find_axes, {columns} x {rows} colour", ours, SIFT, theirs)
+        yield from beside_sift(f"{columns} x {rows} colour", [photo])
 
     huge = resized(scenes[0], 6000, 4000)
     large, small = seconds(partial(zw.find_axes, huge), partial(zw.find_axes, photo))

@@ -1,4 +1,8 @@
-"""Ten times the pixels, at a fixed order"""
+"""Ten times the pixels, at a fixed order
+
+`zernike_basis` does little arithmetic for its output, which at the larger size does not fit the
+processor's cache.
+"""
 
 from functools import partial
 

@@ -43,12 +43,13 @@ def otsu(picture, to_grey):
 def run():
     find = partial(zw.batch.segment_objects, channel_axis=-1)
     peers = [
-        ("Otsu, label and regionprops on `rgb2gray`", rgb2gray, 1),
-        ("the same on the green bytes alone", lambda picture: picture[..., 1], None),
+        ("Otsu and regionprops on `rgb2gray`", rgb2gray, 1),
+        ("Otsu and regionprops on green bytes", lambda picture: picture[..., 1], None),
     ]
     for kind in "leaves", "seeds":
         large, small = scan(kind), scan(kind, (949, 1265))
-        work = f"`segment_objects`, 12 megapixels, {find(large).max()} {kind}"
+        work = f"`segment_objects`, 12 megapixels of {kind}"
+        yield Row(work, f"{find(large).max()} objects found")
         for peer, to_grey, target in peers:
             ours, theirs = seconds(partial(find, large), partial(otsu, large, to_grey))
             yield faster(work, ours, peer, theirs, target)

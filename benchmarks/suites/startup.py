@@ -1,4 +1,7 @@
-"""Starting up"""
+"""Starting up
+
+With an empty cache, each side is timed once.
+"""
 
 import os
 import subprocess
@@ -9,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import zwidgets as zw
-from benchmarks.harness import costs, seconds
+from benchmarks.harness import costs, faster, seconds
 
 TRIVIAL = """
 import numba
@@ -59,4 +62,4 @@ def run():
         yield costs(work, ours, "one trivial cached Numba call", floor, limit)
 
     ours, theirs = with_empty_cache(f"{OURS}; m.reconstruct()"), with_empty_cache(CP_MEASURE)
-    yield costs("First reconstruction, empty cache", ours, "cp-measure's first call", theirs, 0.5)
+    yield faster("First reconstruction, empty cache", ours, "cp-measure's first call", theirs, 2)

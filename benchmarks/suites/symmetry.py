@@ -1,5 +1,7 @@
 """Symmetry: the axis, its test, rotational symmetry and matching."""
 
+from functools import partial
+
 import numpy as np
 from scipy.ndimage import rotate
 from skimage.filters import threshold_otsu
@@ -32,6 +34,18 @@ def register_polar(a, b):
     return phase_cross_correlation(*polar, upsample_factor=10, normalization=None)
 
 
+def register_both_hands(a, b):
+    """Register `b` and its mirror image with `a`, and keep the one with the lower error."""
+    radius = min(a.shape) // 2
+    fixed, moving = (warp_polar(image, radius=radius) for image in (a, b))
+    # Mirroring a picture reverses its angles, so one polar transform serves both hands.
+    fits = (
+        phase_cross_correlation(fixed, hand, upsample_factor=10, normalization=None)
+        for hand in (moving, moving[::-1])
+    )
+    return min(fits, key=lambda fit: fit[1])
+
+
 def largest_region(image):
     regions = regionprops(label(image > threshold_otsu(image)))
     return max(regions, key=lambda region: region.area).centroid
@@ -50,22 +64,25 @@ def defaults(size):
     image = butterfly(size)
     other, mask = np.rot90(image).copy(), zw.samples.damage_mask(size, angle=1.0)
     name = f"{size} x {size}"
-    ours, polar = seconds(
-        lambda: zw.symmetry_axis(image), lambda: register_polar(image, image[::-1]), budget=BUDGET
-    )
-    yield faster(f"`symmetry_axis`, defaults, {name}", ours, "polar registration", polar)
+    axis = partial(zw.symmetry_axis, image)
+    peers = {"polar registration": partial(register_polar, image, image[::-1])}
     if size <= 256:
-        obvious = seconds(lambda: turn_and_flip(image), budget=BUDGET)[0]
-        yield faster("The same", ours, "turning by each degree", obvious)
+        peers["turning by each degree"] = partial(turn_and_flip, image)
+    for peer, call in peers.items():
+        ours, theirs = seconds(axis, call, budget=BUDGET)
+        yield faster(f"`symmetry_axis`, defaults, {name}", ours, peer, theirs)
     for work, call in {
         "With its interval and asymmetry": lambda: repr(zw.symmetry_axis(image)),
         "With a hole": lambda: zw.symmetry_axis(image, mask=mask),
         "`symmetry_test`": lambda: zw.symmetry_test(image),
         "`rotational_symmetry`": lambda: zw.rotational_symmetry(image),
     }.items():
-        yield costs(f"{work}, {name}", seconds(call, budget=BUDGET)[0], "`symmetry_axis`", ours)
-    matching = seconds(lambda: zw.match(image, other), budget=BUDGET)[0]
-    yield faster(f"`match`, {name}", matching, "polar registration, both hands", 2 * polar)
+        ours, plain = seconds(call, axis, budget=BUDGET)
+        yield costs(f"{work}, {name}", ours, "`symmetry_axis`", plain)
+    ours, theirs = seconds(
+        partial(zw.match, image, other), partial(register_both_hands, image, other), budget=BUDGET
+    )
+    yield faster(f"`match`, {name}", ours, "polar registration, both hands", theirs)
     times = seconds(lambda: zw.Disc.around(image), lambda: largest_region(image), budget=BUDGET)
     yield faster(f"`Disc.around`, {name}", times[0], "Otsu and regionprops", times[1])
 
