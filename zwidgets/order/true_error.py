@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
-from zwidgets.geometry import Disc
 from zwidgets.moments.base import Moments
 from zwidgets.order.basis_options import BasisOptions, running_sums
 
@@ -58,10 +57,7 @@ def center_values(truth: NDArray[Any], shape: Shape) -> NDArray[Any]:
 
 def exact_moments(truth: NDArray[Any], options: BasisOptions) -> tuple[Moments, Floats]:
     """The moments of `truth` (channels, rows, columns) as flat pixels, and I(N)."""
-    factor, disc = truth.shape[-1] // options.shape[1], options.disc
-    if disc is not None:
-        row, column = ((middle + 0.5) * factor - 0.5 for middle in disc.center)
-        disc = Disc((row, column), disc.radius * factor)
+    disc = options.disc and options.disc.rescaled(options.shape, truth.shape[-2:])
     fine = replace(options, shape=truth.shape[-2:], method="area", disc=disc)
     moments = fine.moments(truth, 0)
     # The moment of order 0 is the integral divided by the root of the domain's area.

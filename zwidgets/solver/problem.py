@@ -67,9 +67,7 @@ class Problem:
             self.typical_level = max(trimmed, 1e-6 * self.level)  # keeps the system solvable
             self.relative_weights = self.weights / self.level
         plain = np.array_equal(self.weights, inside)
-        edges = zip(inner.center, shape, strict=True)
-        is_uncut = all(inner.radius < min(middle + 1, size - middle) for middle, size in edges)
-        self.is_complete = plain and is_uncut and psf is None
+        self.is_complete = plain and inner.fits(shape, slack=0.499) and psf is None
         blur = None if psf is None else Blur(psf, shape)
         self.model = Model(inner, shape, order, None if plain else self.weights, blur, angle)
         self.right = self.model.correlate(self.data)
