@@ -20,13 +20,13 @@ def stretched(values):
 def test_reducing_takes_area_means_across_bands():
     photo = np.random.default_rng(0).random((600, 500))
     means = photo.repeat(2, 0).repeat(2, 1).reshape(240, 5, 200, 5).mean(axis=(1, 3))
-    small = thumbnail(photo[..., None], (0.75, 0.75), 2.5, (240, 200))
+    small = thumbnail(photo[None], (0.75, 0.75), 2.5, (240, 200))
     np.testing.assert_allclose(small[0], stretched(means), atol=1e-6)
 
 
 def test_enlarging_interpolates_and_leaves_the_outside_missing():
     photo = np.random.default_rng(0).random((9, 11))
-    large = thumbnail(photo[..., None], (0, 0), 0.25, (40, 41))[0]
+    large = thumbnail(photo[None], (0, 0), 0.25, (40, 41))[0]
     linear = ndimage.map_coordinates(photo, np.indices((33, 41)) / 4, order=1)
     np.testing.assert_allclose(large[:33], stretched(linear), atol=1e-6)
     assert np.isnan(large[36:]).all()
@@ -56,7 +56,9 @@ def test_local_moments_are_zernike_moments():
 
 
 def describe(photo):
-    return patches.describe(photo, (0.5, 0.5), 2, (photo.shape[0] // 2, photo.shape[1] // 2))
+    return patches.describe(
+        np.moveaxis(photo, -1, 0), (0.5, 0.5), 2, (photo.shape[0] // 2, photo.shape[1] // 2)
+    )
 
 
 def as_complex(moments):
@@ -106,15 +108,15 @@ def test_summits():
     is_peak = (maps == ndimage.maximum_filter(maps, (1, 3, 3))) & (maps > 0.9)
     is_peak[..., [0, -1]] = False
     found = np.empty((maps.size // 2, 4))
-    count = mirror_votes.summits(maps, 0.9, found)
+    count = mirror_votes.local_maxima(maps, 0.9, found)
     np.testing.assert_array_equal(found[:count], np.c_[maps[is_peak], np.argwhere(is_peak)])
-    assert mirror_votes.summits(maps * np.float32("nan"), 0.9, found) == 0
+    assert mirror_votes.local_maxima(maps * np.float32("nan"), 0.9, found) == 0
 
 
 def test_spread():
     rng = np.random.default_rng(0)
     votes, blur = rng.random((3, 4, 21), np.float32), rng.random(9, np.float32)
     out = np.empty_like(votes)
-    mirror_votes.spread(votes, blur, out)
+    mirror_votes.accumulate_votes(votes, blur, out)
     expected = ndimage.correlate1d(votes.cumsum(axis=0), blur, mode="constant")
     np.testing.assert_allclose(out, expected, rtol=1e-5)

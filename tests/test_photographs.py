@@ -211,8 +211,11 @@ def test_any_shape_and_disc_give_usable_axes(shape, place, radius, density):
 
 
 def test_threads_give_the_serial_result():
+    photos = [scene(20 * seed, seed=seed) for seed in range(8)]
+    serial = [numbers(first_axis(photo)) for photo in photos]
+    assert len(set(serial)) == 8
     with ThreadPoolExecutor(8) as pool:
-        assert set(map(numbers, pool.map(first_axis, [PHOTO] * 8))) == {numbers(first_axis(PHOTO))}
+        assert list(map(numbers, pool.map(first_axis, photos))) == serial
 
 
 @both
@@ -223,8 +226,8 @@ def test_threads_give_the_serial_result():
         (np.zeros((1, 1)), ValueError, "too narrow"),
         (np.zeros((1, 300)), ValueError, "too narrow"),
         (np.zeros((10, 400)), ValueError, "too narrow"),
-        (np.zeros(300), ValueError, "one picture"),
-        (np.zeros((3, 150, 200)), ValueError, "channels last"),
+        (np.zeros(300), ValueError, "needs rows and columns"),
+        (np.zeros((3, 150, 200)), ValueError, "one picture"),
         (np.broadcast_to(0, (20_000, 20_000)), ValueError, "limit"),
         (PHOTO + 0j, TypeError, "complex"),
         ("photo.jpg", TypeError, "read_image"),

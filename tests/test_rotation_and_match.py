@@ -4,7 +4,7 @@ import pytest
 from naive_symmetry import degrees_apart, egg, hook, outline
 
 import zwidgets as zw
-from zwidgets.symmetry.rotation import best_folds, rotation_indices
+from zwidgets.symmetry.rotation import best_folds
 
 DISC = zw.Disc((47.3, 66.8), 40)
 
@@ -44,7 +44,9 @@ def test_indices_are_distances_to_the_average_over_turns():
         mean = np.mean([moments.rotated(2 * np.pi * i / k).values for i in range(k)], axis=0)
         expected[k] = np.linalg.norm(moments.values - mean) / np.linalg.norm(moments.values)
     assert result.indices == pytest.approx(expected, rel=1e-5)
-    assert rotation_indices(moments.values[None], 12, 5)[0] == pytest.approx([*expected.values()])
+    for most in range(2, 6):  # no k fits, so the lowest index is given
+        lowest = best_folds(moments.values[None], 12, np.array([disc.radius]), most)[1]
+        assert lowest == pytest.approx([min(expected[k] for k in range(2, most + 1))])
 
 
 @pytest.mark.parametrize("mask", [None, ~zw.Disc((35, 75), 10).mask((100, 120))])
@@ -69,7 +71,7 @@ def test_folds_with_a_hole():
 def test_folds_of_many_objects_at_once():
     shapes = [flower(6), flower(3), outline(hook), outline(lambda phi: 25), np.zeros((100, 120))]
     values = zw.zernike_moments(shapes, 12, disc=DISC).values
-    assert best_folds(values, 12, np.full(5, 40)).tolist() == [6, 3, 1, 1, 1]
+    assert best_folds(values, 12, np.full(5, 40), 8)[0].tolist() == [6, 3, 1, 1, 1]
 
 
 @pytest.mark.parametrize("angle", [0.0, 1.0, 3.5, 6.0])

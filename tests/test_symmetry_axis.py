@@ -8,7 +8,6 @@ from naive_symmetry import blobs, degrees_apart, egg, outline, texture
 
 import zwidgets as zw
 from zwidgets.solver.gram import Gram
-from zwidgets.symmetry.curve import axes_from_moments
 from zwidgets.symmetry.pairs import noise_gains
 
 DISC = zw.Disc.inscribed((64, 64))
@@ -83,12 +82,12 @@ def test_nan_outside_the_disc_changes_nothing():
     np.testing.assert_allclose(axis.curve, zw.symmetry_axis(blobs(), disc=DISC).curve, atol=1e-12)
 
 
-def test_the_profile_matches_dense_fits():
+def test_the_masked_curve_matches_dense_fits():
     image, mask = blobs(extra=0.5), hole((64, 64), (20, 40), 9)
     axis = zw.symmetry_axis(image, order=6, disc=DISC, mask=mask)
-    root = np.sqrt(axis._line.scene.weights(DISC)).ravel()
+    root = np.sqrt(axis._fit.crop.weights(DISC)).ravel()
     design = slow.functions((64, 64), DISC, 6) * root[:, None]
-    data = axis._line.scene.pixels.ravel() * root
+    data = axis._fit.crop.pixels.ravel() * root
 
     def residual(columns):
         return np.linalg.lstsq(columns, data)[1][0]
@@ -213,18 +212,43 @@ def test_ridge_method_is_equation_42():
 
 
 def test_many_objects_at_once():
-    disc = zw.Disc((47.3, 66.8), 36)
-    shapes = [
-        outline(egg, angle=0.5),
-        outline(egg, angle=2.5),
-        outline(lambda phi: 25),
-        np.zeros((100, 120)),
-    ]
-    values = zw.zernike_moments(shapes, 12, disc=disc).values
-    axes = axes_from_moments(values, 12, np.full(4, 36.0))
-    assert degrees_apart(axes.angle[:2], np.array([0.5, 2.5])).max() < 0.05
-    assert axes.is_distinct.tolist() == [True, True, False, False]
-    assert np.isnan(axes.runner_up[3])
-    short = axes_from_moments(values, 12, np.full(4, 36.0), "short")
-    assert short.angle[:2] == pytest.approx(axes.runner_up[:2])
-    assert short.runner_up_asymmetry[:2] == pytest.approx(axes.asymmetry[:2])
+    shapes = [outline(egg, angle=0.5), outline(egg, angle=2.5), outline(lambda phi: 25)]
+    labels = np.hstack([label * (shape > 0.5) for label, shape in enumerate(shapes, 1)])
+    table = zw.batch.measure_regions(labels, symmetry_order=12)
+    assert degrees_apart(np.radians(table.axis_degrees[:2]), np.array([0.5, 2.5])).max() < 0.5
+    assert ["no preferred axis" in why for why in table.doubt_reason] == [False, False, True]
+    short = zw.batch.measure_regions(labels, symmetry_order=12, prefer="short")
+    assert short.runner_up_asymmetry[:2].tolist() == pytest.approx(table.asymmetry[:2], abs=0.01)
+    across = degrees_apart(np.radians(short.axis_degrees[:2]), np.array([0.5, 2.5]))
+    assert across.min() > 59
+
+
+@pytest.mark.parametrize("degrees", [90, 70, 20])
+@pytest.mark.parametrize(("size", "color"), [(64, False), (96, False), (256, True)])
+def test_a_torn_wing_does_not_turn_the_axis(size, color, degrees):
+    torn = zw.samples.damaged_butterfly(size, angle=np.radians(degrees), color=color)
+    axis = zw.symmetry_axis(np.pad(np.atleast_3d(torn), [(0, 90), (0, 0), (0, 0)]), channel_axis=-1)
+    assert degrees_apart(axis.angle, np.radians(degrees)) < 1.5
+    across = slow.frame((1, 1), np.subtract(axis.disc.center, (size - 1) / 2), axis.angle)[1]
+    assert abs(across.item()) < 1
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_cluttered_photograph_gets_the_disc_of_its_symmetric_part(channels):
+    photo = zw.samples.coffee(256, color=True)
+    wings = zw.samples.butterfly(150, angle=np.radians(75), color=True)
+    np.copyto(photo[90:240, 20:170], wings, where=wings.max(axis=2, keepdims=True) > 0.02)
+    photo = np.dstack([photo, 0 * photo])[..., :channels]
+    for mask in None, hole((256, 256), (30, 220), 20):
+        axis = zw.symmetry_axis(photo, mask=mask, channel_axis=-1)
+        assert degrees_apart(axis.angle, np.radians(75)) < 3
+    fixed = zw.symmetry_axis(photo, refine=False, channel_axis=-1)
+    assert fixed.disc == zw.Disc.inscribed((256, 256))
+
+
+def test_noise_does_not_send_a_symmetric_picture_to_find_axes(monkeypatch):
+    monkeypatch.delattr("zwidgets.symmetry.best_axis.search_photo")
+    clean = texture(0.6)
+    axis = zw.symmetry_axis(clean + np.random.default_rng(0).normal(0, 2.5 * clean.std(), (96, 96)))
+    assert axis.score < 0.75
+    assert degrees_apart(axis.angle, 0.6) < 2

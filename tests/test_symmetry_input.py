@@ -15,9 +15,18 @@ import zwidgets as zw
 IMAGE = outline(egg, angle=0.5) + np.random.default_rng(0).normal(0, 0.02, (100, 120))
 
 
+def altered(image):
+    """Turned, with a band of it flipped, so that a match is neither the identity nor exact."""
+    if np.ndim(image) != 2:
+        return image
+    turned = np.rot90(image).copy()
+    turned[40:48] = turned[40:48, ::-1].copy()
+    return turned
+
+
 def match(image, **options):
     options["disc_a"] = options.pop("disc", None)
-    return zw.match(image, image, **options)
+    return zw.match(image, altered(image), **options)
 
 
 FUNCTIONS = [zw.symmetry_axis, zw.symmetry_test, zw.rotational_symmetry, match]
@@ -33,6 +42,7 @@ def numbers(result):
 @every_function
 def test_scale_and_layout_do_not_matter(function):
     expected = numbers(function(IMAGE))
+    assert function is not match or min(expected) > 0.01
     frozen = IMAGE.copy()
     frozen.setflags(write=False)
     for image in (

@@ -37,13 +37,13 @@ from .order.choice import OrderChoice as OrderChoice
 from .order.selection import select_order as select_order
 from .symmetry.axis import Axis as Axis
 from .symmetry.axis import SymmetryAxis as SymmetryAxis
-from .symmetry.axis import symmetry_axis as symmetry_axis
+from .symmetry.best_axis import symmetry_axis as symmetry_axis
 from .symmetry.inference import SymmetryTest as SymmetryTest
 from .symmetry.inference import symmetry_test as symmetry_test
 from .symmetry.matching import Match as Match
 from .symmetry.matching import match as match
-from .symmetry.photographs import find_axes as find_axes
-from .symmetry.photographs import snap_axis as snap_axis
+from .symmetry.photographs.photo_axes import find_axes as find_axes
+from .symmetry.photographs.photo_axes import snap_axis as snap_axis
 from .symmetry.rotation import RotationalSymmetry as RotationalSymmetry
 from .symmetry.rotation import rotational_symmetry as rotational_symmetry
 from .threads import get_num_threads as get_num_threads

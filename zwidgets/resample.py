@@ -1,5 +1,6 @@
 """Reducing a large picture to the detail that a job needs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans, Floats, Shape
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.pixels.block_means import block_means
+from zwidgets.kernels.pixels.block_means import block_means, shrink
 
 LARGEST = 1e290
 # Types that are read without conversion, and what their rows are summed in.
@@ -56,6 +57,28 @@ def binned(channels: NDArray[Any], usable: Booleans | None, factor: int) -> Floa
                 as_input(pixels, dtype).reshape(len(pixels), -1), factor, out[part], first, sums
             )
     return out
+
+
+def resampled(
+    channels: NDArray[Any], corner: tuple[float, float], pitch: float, shape: Shape
+) -> Floats:
+    """(channels, *shape): means over boxes `pitch` pixels apart, the first centred on `corner`.
+
+    Unlike `binned` it takes any pitch. Boxes without a known pixel give NaN.
+    """
+    pixels = channels.transpose(1, 2, 0)
+    # A box one pixel wide interpolates linearly, so the same means also enlarge.
+    box = np.array([-0.5, 0.5]) * max(pitch, 1) + 0.5
+    down, across = (corner[i] + pitch * np.arange(shape[i])[:, None] + box for i in (0, 1))
+    out = np.empty((shape[0], len(channels), shape[1]))
+    step = math.ceil(_STRIP_PIXELS / (pitch * pixels[0].size))
+    for start in range(0, shape[0], step):
+        spans = down[start : start + step]
+        top = max(math.floor(spans[0, 0]), 0)
+        strip = as_input(pixels[top : max(math.ceil(spans[-1, 1]), 0)])
+        if not shrink(strip, spans - top, across, out[start : start + step]):
+            raise ValueError("the picture holds infinity; mark such pixels as missing with NaN")
+    return out.transpose(1, 0, 2)
 
 
 def enlarged(blocks: NDArray[Any], factor: int, shape: Shape) -> NDArray[Any]:

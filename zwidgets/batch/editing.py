@@ -26,6 +26,7 @@ from zwidgets.geometry import Disc
 from zwidgets.moments.transforms import chords
 from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
 from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.symmetry.outlines import offsets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +103,7 @@ def _is_moved(row: Row, line: Floats, aspect: float) -> bool:
     """False for the row's own line, and for that line turned about the row's point."""
     point = np.array([[row["axis_row"], row["axis_column"]]], float)
     if abs(math.sin(line[0, 2] - math.radians(row["axis_degrees"]))) < _SAME_ANGLE:
-        return bool(abs(axes.offsets(line, point, aspect)[0]) > _SAME_POINT)
+        return bool(abs(offsets(line, point, aspect)[0]) > _SAME_POINT)
     return math.dist(line[0, :2], point[0]) > _SAME_POINT
 
 
@@ -131,7 +132,7 @@ def _measured_again(
 
     discs = region.discs_about(region.centroids())
     *point, angle = line[0].tolist()
-    if abs(axes.offsets(line, discs[:, :2], region.aspect)[0]) > discs[0, 2]:
+    if abs(offsets(line, discs[:, :2], region.aspect)[0]) > discs[0, 2]:
         raise ValueError(
             f"the axis through {tuple(point)} misses the object; through is (row, column)"
         )

@@ -12,9 +12,9 @@ from zwidgets.batch.columns import INTEGERS, TEXTS, Block, join, region_columns,
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landmarks_by_file
 from zwidgets.batch.settings import Scale, Settings
 from zwidgets.batch.sides import heading, sides
-from zwidgets.batch.true_moments import true_moments
 from zwidgets.checks import Booleans, Floats
 from zwidgets.moments.transforms.per_object import as_moments, check_intensity
+from zwidgets.moments.transforms.true_moments import true_moments
 from zwidgets.objects.regions import Regions, find_regions
 from zwidgets.threads import thread_map
 

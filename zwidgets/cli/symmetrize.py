@@ -56,6 +56,7 @@ def symmetrize(
     from zwidgets.arrays import check_mask
     from zwidgets.checks import check_order
     from zwidgets.io import reduce_image
+    from zwidgets.symmetry.cropping import check_picture, locate
 
     check_order(order, "--order")
     check_output(output, depth, image, mask)
@@ -67,39 +68,31 @@ def symmetrize(
     shape = original.shape[:2]
     picture = original.copy() if mask else original
     if mask:
-        good = read_picture(mask, None, False)  # a 0/1 mask in 8 bits is far from white
+        good = read_picture(mask, None, False)  # its "white" may be 1 out of 255
         picture[~check_mask(good > np.nanmax(good) / 2, shape, str(mask))] = np.nan
 
-    def reduced(side: float) -> "np.ndarray":
-        return reduce_image(picture, math.ceil(side))
-
-    def around(pixels: "np.ndarray") -> zw.Disc:
-        return zw.Disc.around(pixels, channel_axis=-1 if color else None)
-
-    preview = reduced(512)
-    picture = reduced(
-        max(512, _PIXELS_PER_ORDER * order * max(preview.shape) / 2 / around(preview).radius)
-    )
-    channel_axis = -1 if color else None
-    disc, summary = around(picture), []
+    channel_axis, summary = -1 if color else None, []
     parts: list[zw.Mirror | zw.Rotation] = []
-    if mirror:
-        if axis is None:
-            found = zw.symmetry_axis(
-                picture, prefer=preference(prefer), refine=folds == 1, channel_axis=channel_axis
-            )
-            disc, axis = found.disc, math.degrees(found.angle)
-            if not found.is_distinct:
-                typer.echo(
-                    "Note: the object has no preferred axis; give one with --axis.", err=True
-                )
+    if mirror and axis is None:
+        found = zw.symmetry_axis(
+            picture, prefer=preference(prefer), refine=folds == 1, channel_axis=channel_axis
+        )
+        disc, axis = found.disc, math.degrees(found.angle)
+        if not found.is_distinct:
+            typer.echo("Note: the object has no preferred axis; give one with --axis.", err=True)
+    else:
+        disc = locate(check_picture(picture, None, channel_axis), None, None).disc
+    if axis is not None:
         parts.append(zw.Mirror(strength, math.radians(axis)))
         summary.append(f"mirror axis {axis % 180:.2f} degrees")
     if folds > 1:
         parts.append(zw.Rotation(folds, strength))
         summary.append(f"{folds}-fold rotation")
 
-    fitted = zw.fit(picture, order, disc=disc, symmetry=parts, channel_axis=channel_axis)
+    side = max(512, _PIXELS_PER_ORDER * order * max(shape) / (2 * disc.radius))
+    small = reduce_image(picture, math.ceil(side))
+    small_disc = disc.rescaled(shape, small.shape)
+    fitted = zw.fit(small, order, disc=small_disc, symmetry=parts, channel_axis=channel_axis)
     save_picture(output, fitted.reconstruct(shape), original, depth)
-    row, column = (np.add(disc.center, 0.5) * shape / picture.shape[:2] - 0.5).round(1)
+    row, column = np.round(disc.center, 1)
     typer.echo(f"Wrote {output}: {', '.join(summary)}, centre at row {row:g}, column {column:g}")

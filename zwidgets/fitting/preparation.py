@@ -15,7 +15,8 @@ from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.blur import check_psf
 from zwidgets.solver.penalty import Penalty, graded_penalty, ridge_penalty
 from zwidgets.solver.problem import Problem
-from zwidgets.symmetry.axis import Axis, symmetry_axis
+from zwidgets.symmetry.axis import Axis
+from zwidgets.symmetry.best_axis import symmetry_axis
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The axis of mirror symmetry of a picture."""
+"""Mirror axes, as the searches return them."""
 
 import math
 from dataclasses import dataclass
@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zwidgets.arrays import check_real
-from zwidgets.checks import Floats, check_choice
+from zwidgets.checks import Floats
 from zwidgets.display import Result
 from zwidgets.geometry import Disc
-from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, find_minima
-from zwidgets.symmetry.curve import at_range_end, check_preference, squared_index, stands_out
+from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima
+from zwidgets.symmetry.curve import at_range_end, out_of_range, squared_index, stands_out
 from zwidgets.symmetry.precision import Precision
-from zwidgets.symmetry.search import Line, curve_series, find_line
-from zwidgets.symmetry.subject import check_flag, check_subject
+from zwidgets.symmetry.search import AxisFit, curve_series
 
 NO_AXIS = "The picture has no preferred axis."
 
@@ -34,7 +33,7 @@ class Axis(Result):
     disc
         The region that the line mirrors.
     score
-        Higher is better. It compares the axes of one search.
+        Higher is better. Only scores from one search can be compared.
     """
 
     angle: float
@@ -49,17 +48,17 @@ class Axis(Result):
 class SymmetryAxis(Axis):
     """The best mirror line of a picture, with its rivals and its precision.
 
-    `score` is 1 less the index before its correction for noise. The properties are computed when
+    `score` is 1 minus the index before its correction for noise. The properties are computed when
     first read, from a copy of the pixels.
     """
 
     method: str
-    _line: Line
+    _fit: AxisFit
 
     @property
     def order(self) -> int:
         """The highest order of the moments. An index means little without it and the disc."""
-        return self._line.order
+        return self._fit.order
 
     @property
     def asymmetry(self) -> float:
@@ -76,17 +75,15 @@ class SymmetryAxis(Axis):
         It is also False if no minimum lies in the preferred range, or if too few pixels have a
         mirror image that is not missing. An object with several good axes is distinct.
         """
-        line, scene = self._line, self._line.scene
-        if at_range_end(self.angle, line.preferred):
+        crop = self._fit.crop
+        if at_range_end(self.angle, self._fit.preferred) or not self._precision.norm:
             return False
-        if not self._precision.norm:
-            return False
-        if scene.trust is not None and (
-            self._precision.weights.sum() < 0.2 * scene.weights(scene.disc).sum()
+        if crop.hole_weights is not None and (
+            self._precision.weights.sum() < 0.2 * crop.weights(crop.disc).sum()
         ):
             return False
         mean, least = self._series[0].real, squared_index(self._series, self.angle)
-        is_clear = stands_out(mean, least, self.order, scene.disc.radius)
+        is_clear = stands_out(mean, least, self.order, crop.disc.radius)
         return bool(is_clear and 2 * (mean - least) > self._precision.chance_depth)
 
     @property
@@ -114,11 +111,11 @@ class SymmetryAxis(Axis):
         minima = find_minima(self._series[None], np.array([math.nan]))[0]
         minima = minima[~np.isnan(minima[:, 0])]
         distances = np.abs(np.sin(minima[:, 0] - self.angle))
-        others = ~(np.abs(np.sin(minima[:, 0] - self._line.preferred)) > math.sin(REACH))
+        others = ~out_of_range(minima[:, 0], self._fit.preferred)
         others[distances.argmin()] = False
         rivals = [
-            Axis(angle, self.disc, min(_score(square), self.score))
-            for angle, square in minima[others].tolist()
+            Axis(angle, self.disc, min(_score(squared), self.score))
+            for angle, squared in minima[others].tolist()
         ]
         return [Axis(self.angle, self.disc, self.score), *rivals]
 
@@ -145,14 +142,12 @@ class SymmetryAxis(Axis):
 
     @cached_property
     def _series(self) -> Series:
-        line = self._line
-        if line.series is None:
-            return curve_series(line.scene, line.values, line.order)
-        return line.series
+        fit = self._fit
+        return curve_series(fit.crop, fit.values, fit.order) if fit.series is None else fit.series
 
     @cached_property
     def _precision(self) -> Precision:
-        return Precision(self._line)
+        return Precision(self._fit)
 
     def _summary(self) -> dict[str, object]:
         facts: dict[str, object] = {"degrees": math.degrees(self.angle)}
@@ -162,67 +157,10 @@ class SymmetryAxis(Axis):
         return facts if self.is_distinct else facts | {"note": "no preferred axis"}
 
 
-def symmetry_axis(
-    image: ArrayLike,
-    *,
-    order: int | None = None,
-    disc: Disc | None = None,
-    mask: ArrayLike | None = None,
-    prefer: str | float | None = None,
-    refine: bool | None = None,
-    method: str = "windowed",
-    channel_axis: int | None = None,
-) -> SymmetryAxis:
-    """Find the line in which a picture is most nearly its own mirror image.
-
-    It is the global minimum of the curve C(theta) of Pawlak, Panesar and Korytkowski (2020).
-
-    Parameters
-    ----------
-    image
-        One picture, (rows, columns) or with a colour axis. NaN means missing.
-    order
-        The highest order of the moments. Default: 20, or less on a disc under 30 pixels in radius.
-    disc
-        The region to mirror; what lies outside the picture is missing. Default: `Disc.around`,
-        widened so that the window's edge falls on the background, whose lighting is evened out.
-    mask
-        True for the pixels to use. Holes do not bias the axis.
-    prefer
-        "long", "short" or an angle in radians: search within 30 degrees of that direction.
-    refine
-        Whether to move the disc across the axis, by up to a fifth of its radius, to where it fits
-        best. Default: only if `disc` is not given.
-    method
-        "windowed", or "ridge" for the paper's own estimator (42), which is slower, is biased by
-        holes and has no standard error. It takes the pixels as they are and cannot be refined.
-    channel_axis
-        The colour axis, if there is one. All channels count alike.
-
-    Examples
-    --------
-    >>> import zwidgets as zw
-    >>> axis = symmetry_axis(zw.samples.butterfly(128, angle=math.radians(70)))
-    >>> round(math.degrees(axis.angle), 1), axis.is_distinct, axis.asymmetry < 0.01
-    (70.0, True, True)
-    """
-    shift = disc is None if refine is None else check_flag(refine, "refine")
-    preference = check_preference(prefer)
-    is_ridge = check_choice(method, "method", ("windowed", "ridge")) == "ridge"
-    if is_ridge and refine:
-        raise ValueError("method='ridge' cannot be refined; leave out refine=True")
-    subject = check_subject(image, order, disc, mask, channel_axis)
-    if is_ridge:
-        from zwidgets.symmetry.ridge import ridge_line  # loads the solver
-
-        return axis_of(ridge_line(subject, preference), method)
-    return axis_of(find_line(subject, preference, shift))
+def axis_of(fit: AxisFit, method: str = "windowed") -> SymmetryAxis:
+    """The public result for a fitted axis."""
+    return SymmetryAxis(fit.angle, fit.disc, _score(fit.squared_index), method, fit)
 
 
-def axis_of(line: Line, method: str = "windowed") -> SymmetryAxis:
-    """The public face of a line that was searched for."""
-    return SymmetryAxis(line.angle, line.disc, _score(line.square), method, line)
-
-
-def _score(square: float) -> float:
-    return 1 - math.sqrt(min(max(square, 0.0), 1.0))
+def _score(squared: float) -> float:
+    return 1 - math.sqrt(min(max(squared, 0.0), 1.0))

@@ -8,8 +8,8 @@ from zwidgets.checks import Floats
 
 Residual = Callable[[Floats], Floats]
 
-_PROBE = 0.01  # pixels
-_SETTLED = 0.002
+_PROBE = 0.01  # pixels; the step of the finite differences
+_SETTLED = 0.002  # pixels; a shorter step ends the search
 
 
 def descend(residual: Residual, low: Floats, high: Floats) -> tuple[Floats, float]:

@@ -11,14 +11,14 @@ from zwidgets.display import Result
 from zwidgets.geometry import Disc
 from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
-from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, reversed_part
+from zwidgets.symmetry.cropping import check_flag, check_picture, locate
+from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, antisymmetric_part
 from zwidgets.symmetry.precision import WEAK, Precision
-from zwidgets.symmetry.search import find_line, given_line
-from zwidgets.symmetry.subject import check_flag, check_subject
+from zwidgets.symmetry.search import best_fit, crop_for_search, fit_at_angle
 from zwidgets.symmetry.whitening import CORRELATED, NOISELESS
 
-_DEFAULT_ORDER = 10  # more moments spend the test's power on noise
-_BEYOND_DOUBT = 1e-4  # the p-value below which an overestimate of the noise settles the matter
+_DEFAULT_ORDER = 10  # higher orders add mostly noise, which lowers the test's power
+_BEYOND_DOUBT = 1e-4  # a p-value this low is reported despite correlated noise or a weak axis
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +84,7 @@ def symmetry_test(
         The highest order tested, from 3 to 40. Default: 10. Higher orders see finer asymmetry, but
         need more of it.
     disc, mask, channel_axis
-        As for `symmetry_axis`.
+        As for `symmetry_axis`, but the default disc never comes from `find_axes`.
     axis
         A line known beforehand: an angle in radians, or an `Axis`, which brings its disc.
         Default: the best line, with the test allowing for the search.
@@ -108,20 +108,20 @@ def symmetry_test(
     if isinstance(axis, Axis):
         disc, axis = disc or axis.disc, axis.angle
     angle = None if axis is None else check_number(axis, "axis")
-    subject = check_subject(image, order, disc, mask, channel_axis)
+    given = locate(check_picture(image, mask, channel_axis), disc, order)
     if order is None:
-        subject = replace(subject, order=min(max(subject.order, 3), _DEFAULT_ORDER))
+        given = replace(given, order=min(max(given.order, 3), _DEFAULT_ORDER))
     if angle is None:
-        line = find_line(subject, None, shift)
-        return _test(Precision(line), axis_of(line))
-    line = given_line(subject, angle % math.pi, shift)
-    return _test(Precision(line, is_turned=False), Axis(line.angle, line.disc, axis_of(line).score))
+        fit = best_fit(given, crop_for_search(given, shift), None, shift)
+        return _test(Precision(fit), axis_of(fit))
+    fit = fit_at_angle(given, angle % math.pi, shift)
+    return _test(Precision(fit, is_turned=False), Axis(fit.angle, fit.disc, axis_of(fit).score))
 
 
 def _test(precision: Precision, axis: Axis) -> SymmetryTest:
     from scipy.special import fdtrc
 
-    noise, order = precision.noise, precision.line.order
+    noise, order = precision.noise, precision.fit.order
     if not noise.levels.size or not precision.norm:
         return SymmetryTest(None, NOISELESS, None, 0.0, 0, 0.0, 0.0, axis, order)
     statistic, dof = _wald_statistic(precision)
@@ -141,17 +141,17 @@ def _test(precision: Precision, axis: Axis) -> SymmetryTest:
 
 
 def _wald_statistic(precision: Precision) -> tuple[float, int]:
-    """v' V^-1 v for the reversed part v, at its least over the line's estimated parameters."""
-    line, noise = precision.line, precision.noise
-    disc = line.scene.disc
-    covariance = Gram(precision.weights**2, disc, line.order).matrix()
+    """v' V^-1 v for the antisymmetric part v, minimised over the line's estimated parameters."""
+    fit, noise = precision.fit, precision.noise
+    disc = fit.crop.disc
+    covariance = Gram(precision.weights**2, disc, fit.order).matrix()
     for _ in range(2):
-        covariance = reversed_part(covariance, line.order, line.angle).T
-    variances, directions = np.linalg.eigh(covariance * noise.thinning / disc.radius**2)
-    # What the window nearly hides would come back amplified, along with aliased detail.
+        covariance = antisymmetric_part(covariance, fit.order, fit.angle).T
+    variances, directions = np.linalg.eigh(covariance * noise.gap_factor / disc.radius**2)
+    # Drop the directions that the window nearly hides: whitening would amplify their aliasing.
     seen = variances > max(0.1 * variances[-1], 0.0)
     whitening = directions[:, seen] / np.sqrt(variances[seen])
-    part = line.scene.reversed_moments(precision.weights, line.order, line.angle)
+    part = fit.crop.antisymmetric_moments(precision.weights, fit.order, fit.angle)
     part = (noise.whitening @ part @ whitening).ravel()
     slopes = noise.whitening * precision.norm @ precision.derivatives[0] @ whitening
     slopes = slopes.reshape(len(slopes), part.size).T

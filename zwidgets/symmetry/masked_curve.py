@@ -9,13 +9,13 @@ from zwidgets.geometry import Disc
 from zwidgets.kernels.symmetry.mirror_curve import Series
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.gram import Gram
+from zwidgets.symmetry.cropping import DEFAULT_ORDER, DiscCrop
 from zwidgets.symmetry.pairs import unit_length
-from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
 
 _SMOOTHING = 1e-5  # times p (p + 2): enough to bridge a hole, too little to move an axis
 
 
-def normal_equations(scene: Scene, disc: Disc, order: int) -> tuple[Floats, Floats, float]:
+def normal_equations(crop: DiscCrop, disc: Disc, order: int) -> tuple[Floats, Floats, float]:
     """The matrix and the right sides (channels, count) of a weighted fit, and their scale.
 
     The sides are divided by the scale, so that the free fit explains an energy of 1.
@@ -23,21 +23,21 @@ def normal_equations(scene: Scene, disc: Disc, order: int) -> tuple[Floats, Floa
     from scipy.linalg import cho_factor, cho_solve
 
     p = zernike_indices(order)[0]
-    matrix = Gram(scene.weights(disc), disc, order).matrix() + np.diag(_SMOOTHING * p * (p + 2))
-    sides, norm = unit_length(scene.moments(disc, order))
+    matrix = Gram(crop.weights(disc), disc, order).matrix() + np.diag(_SMOOTHING * p * (p + 2))
+    sides, norm = unit_length(crop.moments(disc, order))
     explained = math.sqrt(np.vdot(sides.T, cho_solve(cho_factor(matrix), sides.T)))
     return matrix, sides / (explained or 1.0), norm * explained
 
 
-def profile_series(scene: Scene, order: int) -> Series:
-    """The squared index at every angle, as a Fourier series through 4 x order fits.
+def masked_series(crop: DiscCrop, order: int) -> Series:
+    """The squared index at every angle, as a Fourier series through fits at 4 x order angles.
 
-    Order 20 is enough to tell the minima apart, and higher ones cost their seventh power.
+    Order 20 is enough to tell the minima apart, and the cost grows as the order to the power 7.
     """
     from scipy.linalg import cholesky, solve_triangular
 
     order = min(order, DEFAULT_ORDER)
-    matrix, sides, _ = normal_equations(scene, scene.disc, order)
+    matrix, sides, _ = normal_equations(crop, crop.disc, order)
     if not sides.any():
         return np.zeros(order + 1, dtype=np.complex128)
     q = zernike_indices(order)[1]

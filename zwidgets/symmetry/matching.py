@@ -9,13 +9,20 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
-from zwidgets.geometry import Disc
+from zwidgets.geometry import Disc, with_margin
 from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima
+from zwidgets.symmetry.cropping import (
+    MAX_SHIFT,
+    WINDOW_EDGE,
+    DiscCrop,
+    SymmetryInput,
+    check_flag,
+    check_picture,
+    locate,
+)
 from zwidgets.symmetry.curve import pixel_share, stands_out
 from zwidgets.symmetry.descent import descend
 from zwidgets.symmetry.pairs import pair_places, unit_length
-from zwidgets.symmetry.scene import Scene
-from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
 
 _ZOOM = 0.15  # of the radius: how far refining may resize the second disc
 
@@ -88,7 +95,7 @@ class Match(Result):
 
     @property
     def difference(self) -> Floats:
-        """Picture b less `aligned`, inside `disc_b`; NaN elsewhere."""
+        """Picture b minus `aligned`, inside `disc_b`; NaN elsewhere."""
         target = self._pictures[1]
         inside = self.disc_b.mask(target.shape[1:])
         return self._laid_out(np.where(inside, target, np.nan)) - self.aligned
@@ -159,36 +166,40 @@ def match(
     (90, True)
     """
     reflect = None if reflect is None else check_flag(reflect, "reflect")
-    a = check_subject(image_a, order, disc_a, None, channel_axis, "image_a")
-    b = check_subject(image_b, order, disc_b, None, channel_axis, "image_b")
+    a = locate(check_picture(image_a, None, channel_axis, "image_a"), disc_a, order, "image_a")
+    b = locate(check_picture(image_b, None, channel_axis, "image_b"), disc_b, order, "image_b")
     if len(a.channels) != len(b.channels):
         raise ValueError(f"image_a has {len(a.channels)} channels, but image_b {len(b.channels)}")
     order = min(a.order, b.order)
-    if a.found and b.found and disc_a is None and disc_b is None:
-        a, b = _with_equal_margins(a, b)
-    scene_a = _complete_scene(a, 0.0)
-    scene_b = _complete_scene(b, MAX_SHIFT + _ZOOM if disc_b is None else 0.0)
-    taper = max(scene_a.taper, scene_b.taper)
-    scene_a, scene_b = replace(scene_a, taper=taper), replace(scene_b, taper=taper)
-    values_a = unit_length(scene_a.moments(scene_a.disc, order))[0]
+    if a.found and b.found:  # give both discs the margin that suits the smaller object
+        smaller = min(a.found.radius, b.found.radius)
+        ratio = with_margin(smaller, WINDOW_EDGE) / smaller
+        discs = [Disc(found.center, found.radius * ratio) for found in (a.found, b.found)]
+        a, b = replace(a, disc=discs[0]), replace(b, disc=discs[1])
+    crop_a = _complete_crop(a, 0.0)
+    crop_b = _complete_crop(b, MAX_SHIFT + _ZOOM if disc_b is None else 0.0)
+    taper = max(crop_a.taper, crop_b.taper)
+    crop_a, crop_b = replace(crop_a, taper=taper), replace(crop_b, taper=taper)
+    values_a = unit_length(crop_a.moments(crop_a.disc, order))[0]
     turned, mirrored = (
-        _align(values_a, scene_b, order, flip, disc_b is None) for flip in (False, True)
+        _align(values_a, crop_b, order, flip, disc_b is None) for flip in (False, True)
     )
-    radius = min(scene_a.disc.radius, scene_b.disc.radius)
-    if reflect is None:  # a symmetric object fits both ways, and then the turn is the simpler
-        reflect = bool(turned.square > 1.5 * mirrored.square + pixel_share(order, radius) / 10)
+    radius = min(crop_a.disc.radius, crop_b.disc.radius)
+    if reflect is None:  # a symmetric object fits both ways; report the turn then
+        limit = 1.5 * mirrored.squared_distance + pixel_share(order, radius) / 10
+        reflect = bool(turned.squared_distance > limit)
     best, other = (mirrored, turned) if reflect else (turned, mirrored)
-    # Round parts that differ add the same amount at every angle, which is no evidence either way.
+    # Moments with q = 0 add the same distance at every angle, so they are left out here.
     mean = best.not_round / 4
     is_distinct = bool(stands_out(mean, max(mean - best.depth, 0.0), order, radius))
     return Match(
         best.angle if reflect else 2 * best.angle,
         reflect,
-        math.sqrt(best.square),
-        math.sqrt(other.square),
+        math.sqrt(best.squared_distance),
+        math.sqrt(other.squared_distance),
         is_distinct,
         a.disc,
-        disc_b or scene_b.in_picture(best.disc),
+        disc_b or Disc(crop_b.in_picture(best.disc.center), best.disc.radius * crop_b.factor),
         order,
         channel_axis,
         (a.channels.copy(), b.channels.copy()),
@@ -199,40 +210,30 @@ def match(
 class _Alignment:
     angle: float  # of the mirror line, or half the turn
     disc: Disc
-    square: float  # the squared distance
-    depth: float  # by how much it lies below its mean over all angles
+    squared_distance: float
+    depth: float  # by how much that lies below its mean over all angles
     not_round: float  # the energy of both objects in moments with q > 0
 
 
-def _with_equal_margins(a: Subject, b: Subject) -> tuple[Subject, Subject]:
-    """Give both discs the same size relative to their objects."""
-    sizes = [subject.found.radius for subject in (a, b) if subject.found]
-    ratio = max(a.disc.radius / sizes[0], b.disc.radius / sizes[1])
-    return (
-        replace(a, disc=Disc(a.disc.center, sizes[0] * ratio)),
-        replace(b, disc=Disc(b.disc.center, sizes[1] * ratio)),
-    )
-
-
-def _complete_scene(subject: Subject, margin: float) -> Scene:
-    scene = subject.scene(subject.disc, margin)
-    if scene.trust is not None:
+def _complete_crop(given: SymmetryInput, margin: float) -> DiscCrop:
+    crop = given.crop(given.disc, margin)
+    if crop.hole_weights is not None:
         raise ValueError(
-            f"{subject.name} has missing pixels in {subject.disc}; choose a disc inside the "
+            f"{given.name} has missing pixels in {given.disc}; choose a disc inside the "
             "picture, or fill the holes with zwidgets.fit"
         )
-    return scene
+    return crop
 
 
-def _align(values_a: Floats, scene: Scene, order: int, flip: bool, refine: bool) -> _Alignment:
-    """The best angle, and with `refine` the best disc in the scene of b."""
+def _align(values_a: Floats, crop: DiscCrop, order: int, flip: bool, refine: bool) -> _Alignment:
+    """The best angle, and with `refine` the best disc in the crop of b."""
     q, cosines, sines = pair_places(order)
     pairs_a = values_a[:, cosines] + (-1j if flip else 1j) * values_a[:, sines]
-    (row, column), radius = scene.disc.center, scene.disc.radius
+    (row, column), radius = crop.disc.center, crop.disc.radius
 
     def compare(disc: Disc) -> tuple[Floats, Series, Floats]:
         """The moments of b, the squared distance as a series in the angle, and its minima."""
-        values = unit_length(scene.moments(disc, order))[0]
+        values = unit_length(crop.moments(disc, order))[0]
         pairs = values[:, cosines] + 1j * values[:, sines]
         series = np.zeros(order + 1, dtype=np.complex128)
         np.add.at(series, q, -np.sum(pairs * pairs_a.conj(), axis=0) / 2)
@@ -246,23 +247,21 @@ def _align(values_a: Floats, scene: Scene, order: int, flip: bool, refine: bool)
 
     def refined(start: float) -> tuple[float, Disc]:
         def residual(point: Floats) -> Floats:
-            turned, pairs = (
-                values_a.copy(),
-                pairs_a * np.exp(1j * q * (2 * start + point[0] / radius)),
-            )
+            turned = values_a.copy()
+            pairs = pairs_a * np.exp(1j * q * (2 * start + point[0] / radius))
             turned[:, cosines], turned[:, sines] = pairs.real, pairs.imag
-            return unit_length(scene.moments(moved(point), order))[0] - turned
+            return unit_length(crop.moments(moved(point), order))[0] - turned
 
         limits = radius * np.array([0.5, MAX_SHIFT, MAX_SHIFT, _ZOOM])
-        point, square = descend(residual, -limits, limits)
-        return square, moved(point)
+        point, least = descend(residual, -limits, limits)
+        return least, moved(point)
 
-    disc = scene.disc
+    disc = crop.disc
     values, series, minima = compare(disc)
     if refine:
-        starts = [minima[0, 0], *(at for at, square in minima[1:3] if square < 2 * minima[0, 1])]
+        starts = [minima[0, 0], *(at for at, least in minima[1:3] if least < 2 * minima[0, 1])]
         disc = min(map(refined, starts), key=lambda outcome: outcome[0])[1]
         values, series, minima = compare(disc)
-    angle, square = minima[0].tolist()
+    angle, least = minima[0].tolist()
     not_round = float(np.sum((values**2 + values_a**2)[:, np.r_[cosines, sines]]))
-    return _Alignment(angle, disc, min(max(square, 0.0), 1.0), series[0].real - square, not_round)
+    return _Alignment(angle, disc, min(max(least, 0.0), 1.0), series[0].real - least, not_round)

@@ -15,20 +15,20 @@ MAX_MATRIX_ORDER = 40  # a covariance matrix grows as the fourth power of the or
 
 @lru_cache(maxsize=16)
 def pair_places(order: int) -> tuple[Integers, Integers, Integers]:
-    """For each pair with q > 0: q, and where its cosine and its sine coefficient stand."""
+    """For each pair with q > 0: q, and the indices of its cosine and its sine coefficient."""
     q = zernike_indices(order)[1]
     cosines = np.flatnonzero(q > 0)
     return q[cosines], cosines, cosines - q[cosines]
 
 
-def reversed_part(values: Floats, order: int, angle: float) -> Floats:
-    """(..., pairs): the coefficients v of the part that a mirror at `angle` reverses."""
+def antisymmetric_part(values: Floats, order: int, angle: float) -> Floats:
+    """(..., pairs): the coefficients v of the part that a mirror at `angle` negates."""
     q, cosines, sines = pair_places(order)
     return values[..., sines] * np.cos(q * angle) - values[..., cosines] * np.sin(q * angle)
 
 
-def from_reversed(part: Floats, order: int, angle: float) -> Floats:
-    """(..., count): the transpose of `reversed_part`."""
+def from_antisymmetric(part: Floats, order: int, angle: float) -> Floats:
+    """(..., count): the transpose of `antisymmetric_part`."""
     q, cosines, sines = pair_places(order)
     values = np.zeros((*part.shape[:-1], (order + 1) * (order + 2) // 2))
     values[..., sines], values[..., cosines] = part * np.cos(q * angle), -part * np.sin(q * angle)

@@ -8,69 +8,56 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.moments.transforms.chords import synthesize
-from zwidgets.symmetry.pairs import (
-    from_reversed,
-    noise_gains,
-    pair_places,
-    reversed_part,
-    unit_length,
-)
-from zwidgets.symmetry.search import Line, misfit
-from zwidgets.symmetry.whitening import (
-    CORRELATED,
-    NOISELESS,
-    Noise,
-    coarse_noise_bound,
-    measure_noise,
-)
+from zwidgets.symmetry import pairs, whitening
+from zwidgets.symmetry.search import AxisFit, misfit
 
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
 OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."
 
 _STEP = 0.1  # pixels, for derivatives
 _LEAST_DEPTH = 6.0  # standard deviations, which allows for the search over angles and offsets
-_LEAST_CURVATURE = 6.0  # in its own standard deviations; below, intervals cover too seldom
+_LEAST_CURVATURE = 6.0  # in its own standard deviations; below it, intervals are too narrow
 
 
 @dataclass(frozen=True, eq=False)
 class Precision:
-    """What follows from a line and the noise about it, each computed when first asked for.
+    """The standard error and corrected index of a fitted axis, computed when first read.
 
     `is_turned` says whether the angle was estimated. Moments here have unit length.
     """
 
-    line: Line
+    fit: AxisFit
     is_turned: bool = True
 
     @cached_property
     def weights(self) -> Floats:
-        return self.line.scene.weights(self.line.scene.disc, self.line.angle)
+        return self.fit.crop.weights(self.fit.crop.disc, self.fit.angle)
 
     @cached_property
     def norm(self) -> float:
-        return unit_length(self.line.values)[1]
+        return pairs.unit_length(self.fit.values)[1]
 
     @cached_property
-    def noise(self) -> Noise:
-        return measure_noise(self.line.scene, self.weights)
+    def noise(self) -> whitening.WhitenedNoise:
+        return whitening.whiten_noise(self.fit.crop, self.weights)
 
     @cached_property
     def gains(self) -> Floats:
-        gains = noise_gains(self.weights, self.line.scene.disc, self.line.order)
-        return gains * self.noise.thinning
+        gains = pairs.noise_gains(self.weights, self.fit.crop.disc, self.fit.order)
+        return gains * self.noise.gap_factor
 
     @cached_property
     def noise_bound(self) -> float:
         """Above 1 if the noise is correlated; see `coarse_noise_bound`."""
-        return coarse_noise_bound(self.line.scene, self.weights, self.noise, self.line.angle)
+        return whitening.coarse_noise_bound(self.fit.crop, self.weights, self.noise, self.fit.angle)
 
     @cached_property
     def derivatives(self) -> tuple[Floats, Floats]:
-        """The slopes (parameters, channels, pairs) of the reversed part, and the Hessian of half
-        its squared length, by the estimated ones of (turn, shift) in pixels."""
-        line = self.line
-        residual = misfit(line.scene, line.order, line.angle, self.is_turned, line.is_shifted)
-        steps = _STEP * np.eye(self.is_turned + line.is_shifted)
+        """The Jacobian (parameters, channels, pairs) of `misfit`, and the Hessian of half its
+        squared length. The parameters are the turn and the shift, where each was estimated."""
+        fit = self.fit
+        residual = misfit(fit.crop, fit.order, fit.angle, self.is_turned, fit.is_shifted)
+        steps = _STEP * np.eye(self.is_turned + fit.is_shifted)
         here = residual(np.zeros(len(steps)))
         ahead, behind = (
             np.reshape([residual(sign * step) for step in steps], (-1, *here.shape))
@@ -85,22 +72,22 @@ class Precision:
 
     @property
     def chance_depth(self) -> float:
-        """The most by which noise alone lets the best mirror keep more energy than it reverses."""
-        gains = self.gains[pair_places(self.line.order)[1]]
+        """The most by which noise alone lets the symmetric energy exceed the antisymmetric."""
+        gains = self.gains[pairs.pair_places(self.fit.order)[1]]
         deviation = 2 * (self.noise.typical / self.norm) ** 2 * float(np.linalg.norm(gains))
         return _LEAST_DEPTH * deviation / math.sqrt(max(len(self.noise.levels), 1))
 
     @cached_property
     def is_weak(self) -> bool:
-        """Whether noise alone could bend the curve about as much as its minimum is bent."""
+        """Whether noise alone could explain the curvature at the minimum."""
         hessian = self.derivatives[1]
         if self.norm == 0 or np.linalg.eigvalsh(hessian)[0] <= 1e-12 * np.trace(hessian):
             return True
-        curvature = self.line.scene.disc.radius**2 / np.linalg.inv(hessian)[0, 0]
-        q, cosines, sines = pair_places(self.line.order)
-        # The search favours minima that noise has deepened. It does not favour energy, which for
-        # a symmetric picture gives the same curvature.
-        energies = np.sum((self.line.values / self.norm) ** 2, axis=0)
+        curvature = self.fit.crop.disc.radius**2 / np.linalg.inv(hessian)[0, 0]
+        q, cosines, sines = pairs.pair_places(self.fit.order)
+        # The search picks minima that noise has sharpened, so this curvature is biased upwards.
+        # The energy times q^2 equals it for a symmetric picture, without that bias. Take the less.
+        energies = np.sum((self.fit.values / self.norm) ** 2, axis=0)
         energies -= self.gains * (self.noise.typical / self.norm) ** 2
         curvature = min(curvature, q**2 @ (energies[cosines] + energies[sines]))
         variance = np.linalg.norm((self.noise.levels / self.norm) ** 2)
@@ -111,56 +98,56 @@ class Precision:
     def caveat(self) -> str:
         """Why the angle has no standard error, or ""."""
         if not self.noise.levels.size:
-            return NOISELESS
+            return whitening.NOISELESS
         if self.is_weak:
             return WEAK
         if self.noise_bound > 1:
-            return CORRELATED
-        return OFF_CENTER if not self.line.is_shifted and self._is_off_center() else ""
+            return whitening.CORRELATED
+        return OFF_CENTER if not self.fit.is_shifted and self._is_off_center() else ""
 
     def _is_off_center(self) -> bool:
         """Whether the line clearly lies beside the disc's centre, by enough to bias its angle."""
-        free = Precision(replace(self.line, is_shifted=True))
+        free = Precision(replace(self.fit, is_shifted=True))
         slopes, hessian = free.derivatives
         if np.linalg.eigvalsh(hessian)[0] <= 1e-12 * np.trace(hessian):
             return True
-        part = reversed_part(self.line.values / self.norm, self.line.order, self.line.angle)
+        part = pairs.antisymmetric_part(self.fit.values / self.norm, self.fit.order, self.fit.angle)
         turn, shift = np.abs(np.linalg.solve(hessian, np.tensordot(slopes, part, 2)))
-        matters = turn / self.line.scene.disc.radius > 0.3 * self.angle_stderr
+        matters = turn / self.fit.crop.disc.radius > 0.3 * self.angle_stderr
         return bool(matters and shift > 3 * self._stderr(free.derivatives, 1))
 
     @cached_property
     def angle_stderr(self) -> float:
-        return self._stderr(self.derivatives, 0) / self.line.scene.disc.radius
+        return self._stderr(self.derivatives, 0) / self.fit.crop.disc.radius
 
     def _stderr(self, derivatives: tuple[Floats, Floats], parameter: int) -> float:
-        """Each pixel's pull on a parameter times the noise there, which need not be even."""
-        line, (slopes, hessian) = self.line, derivatives
-        scene = line.scene
+        """From each pixel's influence on a parameter and the noise there, which may vary."""
+        fit, (slopes, hessian) = self.fit, derivatives
+        crop = fit.crop
         direction = np.tensordot(np.linalg.inv(hessian)[parameter], slopes, 1)
-        values = from_reversed(direction, line.order, line.angle)
-        pull = synthesize(values, scene.disc, self.weights.shape, line.order) * self.weights
+        values = pairs.from_antisymmetric(direction, fit.order, fit.angle)
+        influence = synthesize(values, crop.disc, self.weights.shape, fit.order) * self.weights
         differences = self.noise.differences / self.norm
         known = ~np.isnan(differences[0])
         covariance = differences[:, known] @ differences[:, known].T / known.sum()
-        variance = np.sum(np.sum(pull * differences, axis=0)[known] ** 2)
-        variance += np.vdot(pull[:, ~known], covariance @ pull[:, ~known])
-        return math.sqrt(variance * self.noise.thinning) / scene.disc.radius**2
+        variance = np.sum(np.sum(influence * differences, axis=0)[known] ** 2)
+        variance += np.vdot(influence[:, ~known], covariance @ influence[:, ~known])
+        return math.sqrt(variance * self.noise.gap_factor) / crop.disc.radius**2
 
     @cached_property
     def asymmetry(self) -> float:
-        """The index with the expected energy of the noise taken from both of its terms."""
+        """The index with the expected noise energy subtracted from numerator and denominator."""
         if self.norm == 0:
             return 0.0
         gains = self.gains * (self.noise.typical / self.norm) ** 2
-        pairs = gains[pair_places(self.line.order)[1]]
-        fitted = (self.is_turned + self.line.is_shifted) / len(self.line.values)
-        in_reversed = pairs.sum() * max(1 - fitted / len(pairs), 0.0)
-        return corrected_index(self.line.square, in_reversed, gains[1:].sum())
+        in_pairs = gains[pairs.pair_places(self.fit.order)[1]]
+        fitted = (self.is_turned + self.fit.is_shifted) / len(self.fit.values)
+        in_part = in_pairs.sum() * max(1 - fitted / len(in_pairs), 0.0)
+        return corrected_index(self.fit.squared_index, in_part, gains[1:].sum())
 
 
-def corrected_index(square: float, noise_in_part: float, noise_in_whole: float) -> float:
-    """The index from its raw square and the noise's shares of the whole energy."""
-    # Where noise is nearly all there is, the quotient would be one of two accidents.
+def corrected_index(squared_index: float, noise_in_part: float, noise_in_whole: float) -> float:
+    """The index without noise, from its raw square and the noise's shares of the energy."""
+    # If noise is most of the energy, both terms are near 0. Keep the divisor at 0.25 or more.
     signal = max(1 - noise_in_whole, 0.25)
-    return math.sqrt(min(max((square - noise_in_part) / signal, 0.0), 1.0))
+    return math.sqrt(min(max((squared_index - noise_in_part) / signal, 0.0), 1.0))

@@ -1,7 +1,7 @@
 """Rotational symmetry. A picture with k folds has only moments whose q is a multiple of k."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,24 @@ from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.gram import Gram
 from zwidgets.symmetry.axis import Axis, axis_of
+from zwidgets.symmetry.cropping import (
+    DEFAULT_ORDER,
+    MAX_SHIFT,
+    DiscCrop,
+    SymmetryInput,
+    check_flag,
+    check_picture,
+    locate,
+)
 from zwidgets.symmetry.curve import pixel_share
 from zwidgets.symmetry.descent import descend
 from zwidgets.symmetry.masked_curve import normal_equations
 from zwidgets.symmetry.pairs import MAX_MATRIX_ORDER, noise_gains, unit_length
 from zwidgets.symmetry.precision import corrected_index
-from zwidgets.symmetry.scene import DEFAULT_ORDER, Scene
-from zwidgets.symmetry.search import line_in_scene
-from zwidgets.symmetry.subject import MAX_SHIFT, Subject, check_flag, check_subject
-from zwidgets.symmetry.whitening import measure_noise
+from zwidgets.symmetry.search import fit_through_center
+from zwidgets.symmetry.whitening import whiten_noise
 
-_TOLERANCE = 0.1  # the share of the energy that is not round which a symmetry may leave over
+_TOLERANCE = 0.1  # of the energy with q != 0: the most that a symmetry may leave unexplained
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,122 +108,111 @@ def rotational_symmetry(
     shift = disc is None if refine is None else check_flag(refine, "refine")
     if max_folds is not None:
         max_folds = check_integer(max_folds, "max_folds", 2, MAX_ORDER)
-    subject = check_subject(image, order, disc, mask, channel_axis)
-    order = subject.order
+    given = locate(check_picture(image, mask, channel_axis), disc, order)
+    order = given.order
     if (max_folds or 2) > order:
         raise ValueError(f"order {order} cannot see {max_folds or 2} folds; raise the order")
     choices = np.arange(2, (max_folds or order) + 1)
-    disc = _best_center(subject, choices) if shift else subject.disc
-    scene = subject.scene(disc)
-    raw, noise, spread = _shares(scene, order, choices)
-    slack = pixel_share(order, scene.disc.radius) + 3 * spread
+    disc = _best_center(given, choices) if shift else given.disc
+    crop = given.crop(disc)
+    raw, noise, spread = _shares(crop, order, choices)
+    slack = pixel_share(order, crop.disc.radius) + 3 * spread
     left = np.maximum(raw - noise[:-1], 0)
     folds, is_round = int(_choose(left, choices, slack)), bool(left[-1] <= slack)
     indices = {
         k: corrected_index(raw[place], noise[place], noise[-1])
         for place, k in enumerate(choices.tolist())
     }
-    axis = axis_of(line_in_scene(disc, scene, order, None, None))
+    axis = axis_of(fit_through_center(replace(given, disc=disc), crop, None))
     allowed = min(_TOLERANCE * left[-1], 2 * left[folds - 2] if folds > 1 else math.inf) + slack
     mirrors = not is_round and axis.is_distinct and axis.asymmetry**2 * (1 - noise[-1]) <= allowed
     mirror = Axis(axis.angle, disc, axis.score) if mirrors else None
     return RotationalSymmetry(folds, indices, is_round, mirror, disc, order)
 
 
-def rotation_indices(values: Floats, order: int, max_folds: int = 8) -> Floats:
-    """(objects, max_folds - 1): the index of each k from 2, for moments (objects, count).
-
-    Nothing is checked, and nothing is corrected for noise.
-    """
-    return np.sqrt(_raw_shares(values, order, np.arange(2, max_folds + 1))[:, :-1])
-
-
-def best_folds(values: Floats, order: int, radii: ArrayLike, max_folds: int = 8) -> Integers:
-    """The best k of each object, or 1, as `rotational_symmetry` chooses it. Radii are in pixels."""
-    choices = np.arange(2, max_folds + 1)
-    slack = pixel_share(order, np.asarray(radii, dtype=np.float64))
-    return _choose(_raw_shares(values, order, choices), choices, slack)
+def best_folds(values: Floats, order: int, radii: Floats, max_folds: int) -> tuple[Any, Floats]:
+    """`folds` and `asymmetry` for moments (objects, count), not corrected for noise."""
+    choices, varying = np.arange(2, max_folds + 1), values[:, 1:]
+    energies = (varying / np.maximum(np.abs(varying).max(axis=1, keepdims=True), 1e-300)) ** 2
+    totals = np.maximum(energies.sum(axis=1, keepdims=True), 1e-300)
+    shares = np.minimum(energies @ _forbidden(order, choices)[:, 1:].T / totals, 1.0)
+    folds = _choose(shares, choices, pixel_share(order, radii))
+    of_best = shares[np.arange(len(folds)), np.maximum(folds - 2, 0)]
+    return folds, np.sqrt(np.where(folds > 1, of_best, shares[:, :-1].min(axis=1)))
 
 
-def _broken(order: int, choices: Integers) -> Booleans:
-    """(choices + 1, count): the moments that each k forbids, then those that roundness does."""
+def _forbidden(order: int, choices: Integers) -> Booleans:
+    """(choices + 1, count): the moments that each k forbids, then all with q != 0."""
     return zernike_indices(order)[1] % np.append(choices, order + 1)[:, None] != 0
 
 
-def _raw_shares(values: Floats, order: int, choices: Integers) -> Floats:
-    varying = values[:, 1:]
-    energies = (varying / np.maximum(np.abs(varying).max(axis=1, keepdims=True), 1e-300)) ** 2
-    totals = np.maximum(energies.sum(axis=1, keepdims=True), 1e-300)
-    return np.minimum(energies @ _broken(order, choices)[:, 1:].T / totals, 1.0)
-
-
 def _choose(shares: Floats, choices: Integers, slack: Any) -> Integers:
-    """The best k from the shares (..., choices + 1) of the energy that `_broken` marks."""
+    """The best k from the shares (..., choices + 1) of the energy that `_forbidden` marks."""
     left, not_round, slack = shares[..., :-1], shares[..., -1:], np.asarray(slack)[..., None]
     allowed = np.minimum(_TOLERANCE * not_round, 2 * left.min(axis=-1, keepdims=True))
-    # The slack excuses noise and pixels, but never the loss of the pattern itself.
+    # Allow for noise and pixel error, up to a quarter of the energy with q != 0.
     fits = (left <= allowed + np.minimum(slack, 0.25 * not_round)) & (not_round - left > slack)
     return np.where(fits, choices, 1).max(axis=-1)
 
 
-def _misfits(scene: Scene, disc: Disc, order: int, broken: Booleans) -> Floats:
-    """(symmetries, channels, count): vectors whose squared lengths are the shares left over."""
-    if scene.trust is None:
-        return unit_length(scene.moments(disc, order))[0] * broken[:, None]
+def _misfits(crop: DiscCrop, disc: Disc, order: int, forbidden: Booleans) -> Floats:
+    """(symmetries, channels, count): vectors whose squared lengths are the unexplained shares."""
+    if crop.hole_weights is None:
+        return unit_length(crop.moments(disc, order))[0] * forbidden[:, None]
     from scipy.linalg import solve_triangular
 
     if order > MAX_MATRIX_ORDER:
         raise ValueError(
             f"order must be at most {MAX_MATRIX_ORDER} with missing pixels, got {order}"
         )
-    matrix, sides, _ = normal_equations(scene, disc, order)
+    matrix, sides, _ = normal_equations(crop, disc, order)
     factor = np.linalg.cholesky(matrix)
     gaps = [
         sides.T - matrix[:, kept] @ np.linalg.solve(matrix[np.ix_(kept, kept)], sides.T[kept])
-        for kept in ~broken
+        for kept in ~forbidden
     ]
     return np.array([solve_triangular(factor, gap, lower=True).T for gap in gaps])
 
 
-def _shares(scene: Scene, order: int, choices: Integers) -> tuple[Floats, Floats, float]:
-    """The share of the energy that each symmetry leaves over, the part of each and of the whole
-    that is noise, and the standard deviation of the last."""
-    disc, broken = scene.disc, _broken(order, choices)
-    raw = np.sum(_misfits(scene, disc, order, broken) ** 2, axis=(1, 2))
-    weights = scene.weights(disc)
-    noise = measure_noise(scene, weights)
-    if scene.trust is None:
-        norm = unit_length(scene.moments(disc, order))[1]
+def _shares(crop: DiscCrop, order: int, choices: Integers) -> tuple[Floats, Floats, float]:
+    """(The share of the energy in each row of `_forbidden`; the share due to noise in each row,
+    then in all moments; the standard deviation of that last share)."""
+    disc, forbidden = crop.disc, _forbidden(order, choices)
+    raw = np.sum(_misfits(crop, disc, order, forbidden) ** 2, axis=(1, 2))
+    weights = crop.weights(disc)
+    noise = whiten_noise(crop, weights)
+    if crop.hole_weights is None:
+        norm = unit_length(crop.moments(disc, order))[1]
         gains = noise_gains(weights, disc, order)
-        traces = np.append(broken @ gains, gains[1:].sum())
+        traces = np.append(forbidden @ gains, gains[1:].sum())
     else:
-        matrix, _, norm = normal_equations(scene, disc, order)
-        covariance = Gram(weights**2, disc, order).matrix() * noise.thinning / disc.radius**2
-        places = [np.ix_(kept, kept) for kept in (*~broken, np.ones(len(matrix), dtype=bool))]
+        matrix, _, norm = normal_equations(crop, disc, order)
+        covariance = Gram(weights**2, disc, order).matrix() * noise.gap_factor / disc.radius**2
+        places = [np.ix_(kept, kept) for kept in (*~forbidden, np.ones(len(matrix), dtype=bool))]
         fitted = np.array([np.linalg.solve(matrix[at], covariance[at]).trace() for at in places])
         traces = np.append(fitted[-1] - fitted[:-1], fitted[-1])
     in_noise = traces * (noise.typical / norm) ** 2 if norm else 0 * traces
     # The estimate of the noise is uncertain too, and a median is less precise than a mean.
-    scatter = math.sqrt(2.5 / broken.shape[1] + 4 / max(noise.freedom, 1.0))
+    scatter = math.sqrt(2.5 / forbidden.shape[1] + 4 / max(noise.freedom, 1.0))
     return raw, in_noise, float(in_noise[-1]) * scatter
 
 
-def _best_center(subject: Subject, choices: Integers) -> Disc:
-    """The subject's disc, moved to where the most promising k fits best."""
-    scene = subject.scene(subject.disc, MAX_SHIFT)
+def _best_center(given: SymmetryInput, choices: Integers) -> Disc:
+    """The disc, moved to where the most promising k fits best."""
+    crop = given.crop(given.disc, MAX_SHIFT)
     # With holes every step is a dense fit, and the usual order finds the centre as well.
-    order = subject.order if scene.trust is None else min(subject.order, DEFAULT_ORDER)
-    (row, column), radius = scene.disc.center, scene.disc.radius
-    broken = _broken(order, choices)
-    shares = np.sum(_misfits(scene, scene.disc, order, broken) ** 2, axis=(1, 2))
-    # Any divisor of the true k leads to the same centre. Chance alone leaves 1 - 1/k over.
-    promising = broken[[np.argmin(shares[:-1] / (1 - 1 / choices))]]
+    order = given.order if crop.hole_weights is None else min(given.order, DEFAULT_ORDER)
+    (row, column), radius = crop.disc.center, crop.disc.radius
+    forbidden = _forbidden(order, choices)
+    shares = np.sum(_misfits(crop, crop.disc, order, forbidden) ** 2, axis=(1, 2))
+    # Any divisor of the true k leads to the same centre. A random picture has the share 1 - 1/k.
+    promising = forbidden[[np.argmin(shares[:-1] / (1 - 1 / choices))]]
 
     def moved(point: Floats) -> Disc:
         return Disc((row + point[0], column + point[1]), radius)
 
     limit = np.full(2, MAX_SHIFT * radius)
-    point, _ = descend(lambda at: _misfits(scene, moved(at), order, promising), -limit, limit)
-    if np.hypot(*point) >= limit[0]:  # no centre lies near
-        return subject.disc
-    return subject.moved(scene.in_picture(moved(point)).center)
+    point, _ = descend(lambda at: _misfits(crop, moved(at), order, promising), -limit, limit)
+    if np.hypot(*point) >= limit[0]:  # no minimum within reach
+        return given.disc
+    return given.moved(crop.in_picture(moved(point).center))

@@ -1,4 +1,4 @@
-"""Looking for the mirror line: over all angles, then across the line."""
+"""The search for a mirror line in a crop: over all angles, then across the line."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,190 +10,200 @@ from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.symmetry.mirror_curve import REACH, Series, find_minima, mirror_series
-from zwidgets.symmetry.curve import Preference, preferred_angle
+from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
+from zwidgets.solver.problem import Problem
+from zwidgets.solver.tuning import ridge_moments
+from zwidgets.symmetry.cropping import MAX_SHIFT, DiscCrop, SymmetryInput
+from zwidgets.symmetry.curve import Preference, out_of_range, preferred_angle, wrapped
 from zwidgets.symmetry.descent import Residual, descend
-from zwidgets.symmetry.masked_curve import profile_series
-from zwidgets.symmetry.pairs import reversed_part, unit_length
-from zwidgets.symmetry.scene import Scene
-from zwidgets.symmetry.subject import MAX_SHIFT, Subject
+from zwidgets.symmetry.masked_curve import masked_series
+from zwidgets.symmetry.pairs import antisymmetric_part, unit_length
 
-_TURN = 0.3  # radians that refining may turn an axis
+_MAX_TURN = 0.3  # radians that refining may turn an axis
+_SMALL_MOVE = 0.5  # pixels
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
-    """A mirror line, and the evidence for it.
+class AxisFit:
+    """A fitted mirror line, with the pixels and moments that it was fitted to.
 
     Attributes
     ----------
     disc
-        In the picture; `scene.disc` is the same disc in the scene.
+        In the picture; `crop.disc` is the same disc in the crop.
     values
         The windowed moments, (channels, count). Holes and their mirror images are left out.
-    square
-        The squared index.
     series
         The squared index at every angle, if the search has computed it on this disc.
     preferred
-        The middle of the range searched, or NaN.
+        The middle of the range of angles searched, or NaN.
     is_shifted
         Whether the line's offset was estimated too.
     """
 
     angle: float
     disc: Disc
-    scene: Scene
+    crop: DiscCrop
     order: int
     values: Floats
-    square: float
-    series: Series | None
-    preferred: float
-    is_shifted: bool
+    squared_index: float
+    series: Series | None = None
+    preferred: float = math.nan
+    is_shifted: bool = False
 
 
-def find_line(subject: Subject, prefer: Preference, shift: bool) -> Line:
-    """The best line through the centre of the subject's disc, or with `shift` near it."""
-    line = _find_line(subject, prefer, shift)
-    # How uneven light falls on a patterned object shows only in which guess makes it symmetric.
-    for found in subject.found.relit() if subject.found else ():
-        other = _find_line(replace(subject, found=found), prefer, shift)
-        line = other if other.square < 0.8 * line.square else line
-    return line
+def crop_for_search(given: SymmetryInput, shift: bool) -> DiscCrop:
+    """The pixels about the disc, with room for it to `shift`."""
+    crop = given.crop(given.disc, MAX_SHIFT if shift else 0.0)
+    # With holes, shifting has more starts and new weights at each step, so it begins coarsely.
+    coarse = int(given.disc.radius / max(32, 1.5 * given.order))
+    if shift and crop.hole_weights is not None and coarse > crop.factor:
+        return given.crop(given.disc, MAX_SHIFT, coarse)
+    return crop
 
 
-def _find_line(subject: Subject, prefer: Preference, shift: bool) -> Line:
-    order, direction = subject.order, None if subject.found is None else subject.found.direction
-    if not shift:
-        return line_in_scene(subject.disc, subject.scene(subject.disc), order, prefer, direction)
-    scene = subject.scene(subject.disc, MAX_SHIFT)
-    has_holes = scene.trust is not None
-    coarse = int(subject.disc.radius / max(32, 1.5 * order))
-    if has_holes and coarse > scene.factor:  # many starts follow, with new weights at each step
-        scene = subject.scene(subject.disc, MAX_SHIFT, coarse)
-    _, _, preferred, minima = _scan(scene, order, prefer, direction)
-    # A centre that is off the axis spoils its minimum, so rivals get their chance too.
-    count, handicap = (5, 10) if has_holes else (3, 4)
-    starts = [minima[0, 0]] + [
-        start
-        for start, square in minima[1:count]
-        if square < handicap * minima[0, 1]
-        and not abs(math.sin(start - preferred)) > math.sin(REACH)
-    ]
-    tried = [_refine(scene, order, start, preferred, turn=True, shift=True) for start in starts]
+def best_fit(given: SymmetryInput, crop: DiscCrop, prefer: Preference, shift: bool) -> AxisFit:
+    """The best line through the centre of the disc, or with `shift` near it."""
+    search = _fit_near_center if shift else fit_through_center
+    fit = search(given, crop, prefer)
+    # Try each other lighting model. Take one that lowers the squared index by a fifth.
+    for found in given.found.relit() if given.found else ():
+        relit = replace(given, found=found)
+        other = search(relit, crop_for_search(relit, shift), prefer)
+        fit = other if other.squared_index < 0.8 * fit.squared_index else fit
+    return fit
+
+
+def fit_through_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -> AxisFit:
+    """The best line through the centre of the disc."""
+    values, series, preferred, minima = _scan(given, crop, prefer)
+    angle, least = minima[0].tolist()
+    if crop.hole_weights is None:
+        return AxisFit(angle, given.disc, crop, given.order, values, least, series, preferred)
+    # Detail above the order biases the curve near a hole. Refining masks its mirror image too.
+    angle = _refine(crop, given.order, angle, preferred, turn=True, shift=False)[1]
+    return replace(_fit_at(given, crop, angle), series=series, preferred=preferred)
+
+
+def _fit_near_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -> AxisFit:
+    _, _, preferred, minima = _scan(given, crop, prefer)
+    # With the centre off the axis, the true minimum may not be the lowest. Refine the next too.
+    count, ratio = (3, 4) if crop.hole_weights is None else (5, 10)
+    rivals = minima[1:count][minima[1:count, 1] < ratio * minima[0, 1], 0]
+    starts = [minima[0, 0], *rivals[~out_of_range(rivals, preferred)]]
+    tried = [_refine(crop, given.order, at, preferred, turn=True, shift=True) for at in starts]
     _, angle, moved = min(tried, key=lambda outcome: outcome[0])
-    disc, scene, angle = _settle(subject, scene, moved, angle, preferred, turn=True)
-    if scene.trust is None:
-        line = line_in_scene(disc, scene, order, None if prefer is None else preferred, None)
-        return replace(line, is_shifted=True)
-    angle = _refine(scene, order, angle, preferred, turn=True, shift=False)[1]
-    return line_at(angle, disc, scene, order, None, preferred, True)
+    given, crop, angle = _recenter(given, crop, moved, angle, preferred, turn=True)
+    if crop.hole_weights is None:
+        fit = fit_through_center(given, crop, None if prefer is None else preferred)
+        return replace(fit, is_shifted=True)
+    angle = _refine(crop, given.order, angle, preferred, turn=True, shift=False)[1]
+    return replace(_fit_at(given, crop, angle), preferred=preferred, is_shifted=True)
 
 
-def line_in_scene(
-    disc: Disc, scene: Scene, order: int, prefer: Preference, direction: float | None
-) -> Line:
-    """The best line through the centre of `disc`, which `scene` was cut about."""
-    values, series, preferred, minima = _scan(scene, order, prefer, direction)
-    angle, square = minima[0].tolist()
-    if scene.trust is None:
-        return Line(angle, disc, scene, order, values, square, series, preferred, False)
-    # The fits leave out fine detail, which leaks in around a hole unless its image is a hole too.
-    angle = _refine(scene, order, angle, preferred, turn=True, shift=False)[1]
-    return line_at(angle, disc, scene, order, series, preferred, False)
-
-
-def _scan(
-    scene: Scene, order: int, prefer: Preference, direction: float | None
-) -> tuple[Floats, Series, float, Floats]:
-    """(moments, curve, preferred angle, minima) about the centre of the scene's disc."""
-    values = scene.moments(scene.disc, order)
-    preferred = float(preferred_angle(prefer, values, direction))
-    series = curve_series(scene, values, order)
-    return values, series, preferred, find_minima(series[None], np.array([preferred]))[0]
-
-
-def given_line(subject: Subject, angle: float, shift: bool) -> Line:
-    """The line at `angle` through the centre of the subject's disc, or with `shift` near it."""
-    disc, order = subject.disc, subject.order
-    scene = subject.scene(disc, MAX_SHIFT if shift else 0.0)
+def fit_at_angle(given: SymmetryInput, angle: float, shift: bool) -> AxisFit:
+    """The line at `angle` through the centre of the disc, or with `shift` near it."""
+    crop = given.crop(given.disc, MAX_SHIFT if shift else 0.0)
     if shift:
-        moved = _refine(scene, order, angle, math.nan, turn=False, shift=True)[2]
-        disc, scene, _ = _settle(subject, scene, moved, angle, math.nan, turn=False)
-    return line_at(angle, disc, scene, order, None, math.nan, shift)
+        moved = _refine(crop, given.order, angle, math.nan, turn=False, shift=True)[2]
+        given, crop, _ = _recenter(given, crop, moved, angle, math.nan, turn=False)
+    return replace(_fit_at(given, crop, angle), is_shifted=shift)
 
 
-def curve_series(scene: Scene, values: Floats, order: int) -> Series:
+def ridge_fit(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -> AxisFit:
+    """Estimator (42) of Pawlak, Panesar and Korytkowski (2020), from ridge coefficients.
+
+    The curve is their distance (41). The index is still the windowed one, at the angle found.
+    """
+    order = given.order
+    values = ridge_moments(Problem(given.channels, given.disc, order, given.usable))
+    preferred = float(preferred_angle(prefer, values, given.direction))
+    series = mirror_series(as_input(values[None] / zernike_norms(*zernike_indices(order))), order)
+    angle = find_minima(series, np.array([preferred]))[0, 0, 0]
+    return replace(_fit_at(given, crop, angle), series=series[0], preferred=preferred)
+
+
+def curve_series(crop: DiscCrop, values: Floats, order: int) -> Series:
     """The squared index at every angle: from the moments, or by fitting where there are holes."""
-    if scene.trust is None:
+    if crop.hole_weights is None:
         return mirror_series(as_input(values[None]), order)[0]
-    return profile_series(scene, order)
+    return masked_series(crop, order)
 
 
-def misfit(scene: Scene, order: int, angle: float, turn: bool, shift: bool) -> Residual:
-    """The reversed part of the unit-length moments, as a function of how the line is moved.
+def misfit(crop: DiscCrop, order: int, angle: float, turn: bool, shift: bool) -> Residual:
+    """The antisymmetric part of the unit-length moments, as a function of the line's movement.
 
-    The parameters are those of (turn, shift) that are free: pixels at the rim, pixels across.
+    Its parameters are the turn, in pixels along the rim, then the shift, in pixels across the
+    line. Each is present only if its flag is set.
     """
 
     @lru_cache(maxsize=4)
-    def moments(offset: float, pairing: float | None) -> Floats:
-        return unit_length(scene.moments(_across(scene.disc, angle, offset), order, pairing))[0]
+    def moments(offset: float, mirror: float | None) -> Floats:
+        return unit_length(crop.moments(shifted(crop.disc, angle, offset), order, mirror))[0]
 
     def residual(point: Floats) -> Floats:
-        turned = angle + point[0] / scene.disc.radius if turn else angle
-        values = moments(point[-1] if shift else 0.0, None if scene.trust is None else turned)
-        return reversed_part(values, order, turned)
+        turned = angle + point[0] / crop.disc.radius if turn else angle
+        values = moments(point[-1] if shift else 0.0, None if crop.hole_weights is None else turned)
+        return antisymmetric_part(values, order, turned)
 
     return residual
 
 
-def _across(disc: Disc, angle: float, offset: float) -> Disc:
+def shifted(disc: Disc, angle: float, offset: float) -> Disc:
+    """The disc moved by `offset` pixels to the left of the direction `angle`."""
     row, column = disc.center
     return Disc((row - offset * math.cos(angle), column - offset * math.sin(angle)), disc.radius)
 
 
+def _scan(
+    given: SymmetryInput, crop: DiscCrop, prefer: Preference
+) -> tuple[Floats, Series, float, Floats]:
+    """(moments, curve, preferred angle, minima) about the centre of the crop's disc."""
+    values = crop.moments(crop.disc, given.order)
+    preferred = float(preferred_angle(prefer, values, given.direction))
+    series = curve_series(crop, values, given.order)
+    return values, series, preferred, find_minima(series[None], np.array([preferred]))[0]
+
+
 def _refine(
-    scene: Scene, order: int, angle: float, preferred: float, turn: bool, shift: bool
+    crop: DiscCrop, order: int, angle: float, preferred: float, turn: bool, shift: bool
 ) -> tuple[float, float, Disc]:
-    """The nearest best line: (squared index, angle, the scene's disc moved onto it)."""
-    radius = scene.disc.radius
-    low, high = np.array([-_TURN, -MAX_SHIFT]), np.array([_TURN, MAX_SHIFT])
+    """The nearest local minimum: (squared index, angle, the crop's disc moved onto the line)."""
+    radius, free = crop.disc.radius, [turn, shift]
+    low, high = np.array([-_MAX_TURN, -MAX_SHIFT]), np.array([_MAX_TURN, MAX_SHIFT])
     if not math.isnan(preferred):
         ahead = (preferred - angle + math.pi / 2) % math.pi - math.pi / 2
         low[0], high[0] = max(low[0], ahead - REACH), min(high[0], ahead + REACH)
-    free = [turn, shift]
-    residual = misfit(scene, order, angle, turn, shift)
-    point, square = descend(residual, low[free] * radius, high[free] * radius)
-    if shift and abs(point[-1]) >= MAX_SHIFT * radius:  # no line lies near, so stay
+    residual = misfit(crop, order, angle, turn, shift)
+    point, least = descend(residual, low[free] * radius, high[free] * radius)
+    if shift and abs(point[-1]) >= MAX_SHIFT * radius:  # no minimum within reach: do not move
         point[:] = 0.0
-        square = float(np.sum(residual(point) ** 2))
+        least = float(np.sum(residual(point) ** 2))
     turned = angle + point[0] / radius if turn else angle
-    return square, turned, _across(scene.disc, angle, point[-1] if shift else 0.0)
+    return least, turned, shifted(crop.disc, angle, point[-1] if shift else 0.0)
 
 
-def _settle(
-    subject: Subject, scene: Scene, moved: Disc, angle: float, preferred: float, turn: bool
-) -> tuple[Disc, Scene, float]:
-    """Cut the scene anew about the moved disc. After a long or a rough move, refine once more."""
-    disc = subject.moved(scene.in_picture(moved).center)
-    if scene.factor > subject.binning or math.dist(moved.center, scene.disc.center) > 0.5:
-        scene = subject.scene(disc, MAX_SHIFT)
-        _, angle, moved = _refine(scene, subject.order, angle, preferred, turn, shift=True)
-        disc = subject.moved(scene.in_picture(moved).center)
-    return disc, subject.scene(disc, 1 / scene.disc.radius), angle
+def _recenter(
+    given: SymmetryInput, crop: DiscCrop, moved: Disc, angle: float, preferred: float, turn: bool
+) -> tuple[SymmetryInput, DiscCrop, float]:
+    """The input and its crop about the centre of `moved`, and the angle there.
+
+    A long move changes the disc's radius, so it is refined once more, as is one on a coarse crop.
+    """
+    disc = given.moved(crop.in_picture(moved.center))
+    if crop.factor > given.binning or math.dist(moved.center, crop.disc.center) > _SMALL_MOVE:
+        crop = given.crop(disc, MAX_SHIFT)
+        _, angle, moved = _refine(crop, given.order, angle, preferred, turn, shift=True)
+        disc = given.moved(crop.in_picture(moved.center))
+    if crop.hole_weights is None and math.dist(moved.center, crop.disc.center) <= _SMALL_MOVE:
+        crop = crop.trimmed(Disc(moved.center, disc.radius / crop.factor))
+    else:
+        crop = given.crop(disc, 1 / crop.disc.radius)
+    return replace(given, disc=disc), crop, angle
 
 
-def line_at(
-    angle: float,
-    disc: Disc,
-    scene: Scene,
-    order: int,
-    series: Series | None,
-    preferred: float,
-    is_shifted: bool,
-) -> Line:
-    """The line at an angle that is already chosen."""
-    angle = float(angle) % math.pi % math.pi  # a tiny negative angle rounds to pi the first time
-    values = scene.moments(scene.disc, order, angle)
-    square = float(np.sum(reversed_part(unit_length(values)[0], order, angle) ** 2))
-    return Line(angle, disc, scene, order, values, square, series, preferred, is_shifted)
+def _fit_at(given: SymmetryInput, crop: DiscCrop, angle: float) -> AxisFit:
+    angle = wrapped(angle)
+    values = crop.moments(crop.disc, given.order, angle)
+    part = antisymmetric_part(unit_length(values)[0], given.order, angle)
+    return AxisFit(angle, given.disc, crop, given.order, values, float(np.sum(part**2)))

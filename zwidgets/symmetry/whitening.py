@@ -1,4 +1,4 @@
-"""The noise in a scene: how strong it is, and whether it is independent from pixel to pixel."""
+"""Whitening the noise across colours, and checking that it is independent between pixels."""
 
 import math
 from dataclasses import dataclass
@@ -9,19 +9,19 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.noise import difference_map, noise_differences, rms_noise, robust_noise
+from zwidgets.symmetry.cropping import DiscCrop, default_order
 from zwidgets.symmetry.pairs import noise_gains, pair_places
-from zwidgets.symmetry.scene import Scene, default_order
 
 CORRELATED = (
     "The noise is correlated between pixels, or too weak to tell from the picture's own detail."
 )
 NOISELESS = "The picture shows no noise to compare with."
 
-_RESERVE = 2.0
+_SAFETY_FACTOR = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Noise:
+class WhitenedNoise:
     """The noise under a window, split into colour components that are uncorrelated.
 
     Attributes
@@ -36,8 +36,8 @@ class Noise:
         (channels, rows, columns): a sample of the noise at each pixel; NaN where there is none.
     freedom
         The degrees of freedom of each level.
-    thinning
-        The factor by which bridged gaps raise the variance of a moment.
+    gap_factor
+        The factor by which filled gaps raise the variance of a moment.
     """
 
     whitening: Floats
@@ -45,74 +45,80 @@ class Noise:
     typical: float
     differences: Floats
     freedom: float
-    thinning: float
+    gap_factor: float
 
 
-def measure_noise(scene: Scene, weights: Floats) -> Noise:
+def whiten_noise(crop: DiscCrop, weights: Floats) -> WhitenedNoise:
     """Estimate the noise from second differences, where `weights` are not negligible."""
-    usable, thinning = weights > 0.05, 1.0
-    if scene.observed is not None:
-        usable &= scene.observed
-        thinning = float(np.sum(weights**2) / max(np.sum(weights[scene.observed] ** 2), 1e-300))
-    differences = np.full(scene.pixels.shape, np.nan)
-    known = np.where(usable, scene.pixels, np.nan)
+    usable, gap_factor = weights > 0.05, 1.0
+    if crop.observed is not None:
+        usable &= crop.observed
+        gap_factor = float(np.sum(weights**2) / max(np.sum(weights[crop.observed] ** 2), 1e-300))
+    differences = np.full(crop.pixels.shape, np.nan)
+    known = np.where(usable, crop.pixels, np.nan)
     differences[:, 1:-1, 1:-1] = difference_map(known)
     samples = differences[:, ~np.isnan(differences[0])]
     largest = np.abs(samples).max(initial=0.0)
     # Below this, differences are the rounding of the pixels themselves.
-    if largest <= max(1e-13 * np.abs(scene.pixels).max(), 1e-300):
-        return Noise(np.zeros((0, len(known))), np.zeros(0), 0.0, differences, 0.0, thinning)
+    if largest <= max(1e-13 * np.abs(crop.pixels).max(), 1e-300):
+        return WhitenedNoise(
+            np.zeros((0, len(known))), np.zeros(0), 0.0, differences, 0.0, gap_factor
+        )
     variances, mixing = np.linalg.eigh((samples / largest) @ (samples / largest).T)
     mixing = mixing.T[variances > 1e-10 * variances[-1]]
     varying = [noise_differences(component) for component in np.tensordot(mixing, known, 1)]
     levels = np.array([rms_noise(values) for values in varying])
-    # Blank neighbourhoods are skipped in the median, and hold no noise to subtract either.
+    # The median skips blank neighbourhoods. They hold no noise, so scale by the share of the rest.
     typical = math.hypot(
         *(robust_noise(values) * math.sqrt(values.size / samples.shape[1]) for values in varying)
     )
     # Neighbouring differences share pixels: 3.78 of them are worth one independent sample.
     freedom = min(values.size for values in varying) / 3.78
-    return Noise(mixing / levels[:, None], levels, typical, differences, freedom, thinning)
+    return WhitenedNoise(
+        mixing / levels[:, None], levels, typical, differences, freedom, gap_factor
+    )
 
 
-def coarse_noise_bound(scene: Scene, weights: Floats, noise: Noise, angle: float) -> float:
+def coarse_noise_bound(
+    crop: DiscCrop, weights: Floats, noise: WhitenedNoise, angle: float
+) -> float:
     """How many times its variance by `noise.levels` the noise could have in the low moments.
 
     It is 1 for white noise, more for correlated noise, and less where texture raised the levels.
-    Differences see only the finest scale. Two witnesses can speak for coarser ones: the reversed
-    part of the moments above the usual order, in which symmetric texture cancels, and the
-    flattest patches, which asymmetry does not touch.
+    Differences see only the finest scale, so coarser noise is estimated in two ways. The first
+    is the antisymmetric part of the moments above the default order, which symmetric texture
+    does not raise. If that is high, the second is the flattest patches, which asymmetry spares.
     """
-    usual = default_order(scene.disc.radius)
+    usual = default_order(crop.disc.radius)
     order = 2 * usual
     cosines = pair_places(order)[1]
     band = zernike_indices(order)[0][cosines] > usual
-    part = noise.whitening @ scene.reversed_moments(weights, order, angle)
-    gains = noise_gains(weights, scene.disc, order)[cosines[band]] * noise.thinning
+    part = noise.whitening @ crop.antisymmetric_moments(weights, order, angle)
+    gains = noise_gains(weights, crop.disc, order)[cosines[band]] * noise.gap_factor
     excess = np.mean(np.sum(part[:, band] ** 2, axis=1)) / gains.sum()
     spread = math.sqrt(2 * (gains @ gains) / gains.sum() ** 2 / len(part) + 2 / noise.freedom)
     if excess <= 1 + 3.5 * spread:
-        # Pixels turn edges into noise that is neither even nor Gaussian, so keep a reserve.
-        return float(np.clip(_RESERVE * (1 + 2 * spread) * excess, 1e-4, 1.0))
-    return _bound_from_patches(scene, weights, noise)
+        # Pixel error along edges is neither uniform nor Gaussian, so allow for more.
+        return float(np.clip(_SAFETY_FACTOR * (1 + 2 * spread) * excess, 1e-4, 1.0))
+    return _bound_from_patches(crop, weights, noise)
 
 
-def _bound_from_patches(scene: Scene, weights: Floats, noise: Noise) -> float:
-    """Compare bands of the cosine transforms of the flatter half of the scene's patches.
+def _bound_from_patches(crop: DiscCrop, weights: Floats, noise: WhitenedNoise) -> float:
+    """Compare bands of the cosine transforms of the flatter half of the crop's patches.
 
     The bands of white noise are independent, so choosing patches by one does not bias the others.
     """
     from scipy.fft import dctn
 
-    side = 8 if scene.disc.radius >= 20 else 4
+    side = 8 if crop.disc.radius >= 20 else 4
     rows, columns = (size // side for size in weights.shape)
 
     def patches(array: Any) -> Any:
         whole = array[..., : rows * side, : columns * side]
         return whole.reshape(*array.shape[:-2], rows, side, columns, side).swapaxes(-3, -2)
 
-    usable = weights > 0 if scene.observed is None else (weights > 0) & scene.observed
-    components = np.tensordot(noise.whitening, scene.pixels, 1)
+    usable = weights > 0 if crop.observed is None else (weights > 0) & crop.observed
+    components = np.tensordot(noise.whitening, crop.pixels, 1)
     blocks = patches(components)[:, patches(usable).all(axis=(-2, -1))]
     blocks = blocks[:, np.ptp(blocks, axis=(2, 3)).max(axis=0) > 0]
     if blocks.shape[1] < 6:
@@ -126,5 +132,5 @@ def _bound_from_patches(scene: Scene, weights: Floats, noise: Noise) -> float:
     spread = math.sqrt(2 / len(flat) * (1 / middle.sum() + 1 / high.sum()))
     if math.log(medium / fine) <= 2.5 * spread:
         return 1.0
-    # Let the spectrum go on rising as it does between the bands, with a factor to spare.
-    return 2 * max(coarse * max(coarse / medium, 1.0), medium, 1.0)
+    # Extrapolate the rise from the middle to the low band, to reach still lower frequencies.
+    return _SAFETY_FACTOR * max(coarse * max(coarse / medium, 1.0), medium, 1.0)

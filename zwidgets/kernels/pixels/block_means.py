@@ -1,4 +1,4 @@
-"""Means over square blocks of pixels."""
+"""Means over boxes of pixels: `block_means` is for whole blocks and fast, `shrink` for any box."""
 
 from typing import Any
 
@@ -47,3 +47,42 @@ def block_means(
                     known_count -= gaps[start + step * channels]
                     gaps[start + step * channels] = 0.0
                 means[block] = total / known_count
+
+
+@kernel
+def shrink(band: Floats, row_spans: Floats, column_spans: Floats, out: Floats) -> bool:
+    """Write the mean of `band` (rows, columns, channels) over boxes to `out`, skipping NaN.
+
+    `out` is (rows, channels, columns). A span is (start, stop), where pixel i covers i to i + 1.
+    Returns False if the band holds infinity.
+    """
+    rows, columns, channels = band.shape
+    lines = band.reshape(rows, columns * channels)
+    sums, shares = np.empty(columns * channels), np.empty(columns * channels)
+    infinite = 0
+    for i in range(len(row_spans)):
+        top, bottom = row_spans[i, 0], row_spans[i, 1]
+        for k in range(len(sums)):
+            sums[k] = shares[k] = 0.0
+        for row in range(max(int(top), 0), min(int(np.ceil(bottom)), rows)):
+            # Shares that add up to a half keep the largest floats from overflowing.
+            share = 0.5 * (min(bottom, row + 1) - max(top, row)) / (bottom - top)
+            line = lines[row]
+            for k in range(len(line)):
+                value = line[k]
+                sums[k] += share * value if value == value else 0.0
+                shares[k] += share if value == value else 0.0
+                infinite += abs(value) == np.inf
+        for j in range(len(column_spans)):
+            left, right = column_spans[j, 0], column_spans[j, 1]
+            first, stop = max(int(left), 0), min(int(np.ceil(right)), columns)
+            scale = 1 / (right - left)
+            for channel in range(channels):
+                total = known = 0.0
+                for column in range(first, stop):
+                    share = (min(right, column + 1) - max(left, column)) * scale
+                    at = np.uintp(column * channels + channel)
+                    total += share * sums[at]
+                    known += share * shares[at]
+                out[i, channel, j] = total / known
+    return infinite == 0

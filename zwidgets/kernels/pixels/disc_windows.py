@@ -63,8 +63,8 @@ def all_below(values: Floats, limit: float) -> bool:
 
 
 @kernel
-def keep_pairs(weights: Floats, trust: Floats, circle: Circle, angle: float) -> None:
-    """Multiply `weights` by the trust in each pixel and in its mirror image."""
+def keep_pairs(weights: Floats, holes: Floats, circle: Circle, angle: float) -> None:
+    """Multiply `weights` by `holes` at each pixel and at its mirror image."""
     rows, columns = weights.shape
     center_row, center_column, _ = circle
     cosine, sine = math.cos(2 * angle), math.sin(2 * angle)
@@ -78,8 +78,7 @@ def keep_pairs(weights: Floats, trust: Floats, circle: Circle, angle: float) -> 
             across = min(max(center_column + x * cosine + y * sine, 0.0), columns - 1.000001)
             top, left = int(down), int(across)
             down, across = down - top, across - left
-            upper = trust[top, left] + across * (trust[top, left + 1] - trust[top, left])
-            lower = trust[top + 1, left] + across * (
-                trust[top + 1, left + 1] - trust[top + 1, left]
-            )
-            weights[row, column] *= trust[row, column] * (upper + down * (lower - upper))
+            upper = holes[top, left] + across * (holes[top, left + 1] - holes[top, left])
+            below = holes[top + 1]
+            lower = below[left] + across * (below[left + 1] - below[left])
+            weights[row, column] *= holes[row, column] * (upper + down * (lower - upper))

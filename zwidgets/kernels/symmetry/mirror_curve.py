@@ -21,7 +21,7 @@ def mirror_series(values: Floats, order: int) -> Series:
     """The squared index (pictures, order + 1) of moments (pictures, channels, count).
 
     The mean is left out. With z = a + jb for a cosine and sine pair, the part that a mirror at
-    theta reverses has the energy (|z|^2 - Re z^2 exp(-2j q theta)) / 2.
+    theta negates has the energy (|z|^2 - Re z^2 exp(-2j q theta)) / 2.
     """
     series = np.zeros((len(values), order + 1), dtype=np.complex128)
     for picture in range(len(values)):
@@ -66,7 +66,7 @@ def _derivatives(series: Series, angle: float) -> tuple[float, float, float]:
 
 @subroutine
 def _descend(series: Series, angle: float, spacing: float) -> tuple[float, float]:
-    """Newton's method, kept between the neighbouring samples: (angle in [0, pi), value)."""
+    """Newton's method, kept within `spacing` of the start: (angle in [0, pi), value)."""
     low, high, value = angle - spacing, angle + spacing, 0.0
     for _ in range(40):
         value, slope, curvature = _derivatives(series, angle)
@@ -77,8 +77,17 @@ def _descend(series: Series, angle: float, spacing: float) -> tuple[float, float
         angle += step
         if abs(step) < 1e-9:
             break
-    angle = angle + math.pi if angle < 0 else angle
+    angle %= math.pi
     return (angle if angle < math.pi - 1e-12 else 0.0), value
+
+
+@kernel
+def nearby_minima(series: Series, angles: Floats, reach: float) -> Floats:
+    """(2, pictures): the angle and value of each series' minimum within `reach` of its angle."""
+    minima = np.empty((2, len(series)))
+    for k in range(len(series)):
+        minima[0, k], minima[1, k] = _descend(series[k], angles[k], reach)
+    return minima
 
 
 @subroutine
@@ -104,12 +113,8 @@ def find_minima(series: Series, preferred: Floats) -> Floats:
     pictures, terms = series.shape
     count = max(64, 16 * (terms - 1))
     spacing = math.pi / count
-    cosines, sines, samples, work = (
-        np.empty(count),
-        np.empty(count),
-        np.empty(count),
-        np.empty(count),
-    )
+    cosines, sines = np.empty(count), np.empty(count)
+    samples, work = np.empty(count), np.empty(count)
     step, turn = complex(math.cos(2 * spacing), math.sin(2 * spacing)), 1 + 0j
     for k in range(count):
         cosines[k], sines[k] = turn.real, turn.imag

@@ -17,7 +17,7 @@ ROWS_PER_BIN = 2  # rows of patches whose votes are kept together
 
 # A patch that matches much of its row, as on a line across the axis, says little about where the
 # axis is. Its mean match is subtracted from its votes, and divides them with this weight.
-_COMMONPLACE = 150
+_COMMON_MATCH_COST = 150
 _PADDING = 8
 
 
@@ -54,8 +54,8 @@ def vote(
 ) -> None:
     """Add to `votes` (radii, along, across) the matches within each radius of each line at `angle`.
 
-    Both of its axes are centred on the lattice. Lines lie one node apart, rising to the left of
-    the direction `angle`; a bin along them is STEP * ROWS_PER_BIN nodes long.
+    "Along" and "across" are centred on the lattice. Lines lie one node apart, numbered to the left
+    of the direction `angle`; a bin along them is STEP * ROWS_PER_BIN nodes long.
     """
     rows, columns, depth = moments.shape
     length, width = votes.shape[1] * ROWS_PER_BIN, (votes.shape[2] + 1) // 2
@@ -63,8 +63,8 @@ def vote(
     # Rows are padded with blank patches, which match nothing, so that loops end on whole vectors.
     plain = np.empty((width + _PADDING, depth), np.float32)
     mirrored = np.empty((width + _PADDING, depth), np.float32)
-    notes = np.zeros((5, width + _PADDING), np.float32)
-    light, red, yellow, usual, rarity = notes[0], notes[1], notes[2], notes[3], notes[4]
+    scratch = np.zeros((5, width + _PADDING), np.float32)
+    light, red, yellow, usual, rarity = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for v in range(length):
         along = STEP * (v - (length - 1) / 2)
         first = count = 0
@@ -95,7 +95,7 @@ def vote(
                 matches[i, j] = _match(matches[i, j], gap + (yellow[j] - c) * (yellow[j] - c))
                 total += matches[i, j]
             usual[i] = total / (2 * count)
-            rarity[i] = 1 / np.sqrt(1 + _COMMONPLACE * total / count)
+            rarity[i] = 1 / np.sqrt(1 + _COMMON_MATCH_COST * total / count)
 
         nearest = 2  # closer patches share most of their pixels
         for ring in range(len(radii)):
@@ -109,7 +109,7 @@ def vote(
 
 
 @kernel
-def spread(votes: Singles, blur: Singles, out: Singles) -> None:
+def accumulate_votes(votes: Singles, blur: Singles, out: Singles) -> None:
     """Write the running sum of `votes` over its radii, blurred across lines by nine weights."""
     rings, bins, lines = votes.shape
     total = np.zeros(lines + 8, np.float32)
@@ -127,17 +127,14 @@ def spread(votes: Singles, blur: Singles, out: Singles) -> None:
 
 
 @kernel
-def summits(maps: Singles, floor: float, found: Floats) -> int:
+def local_maxima(maps: Singles, floor: float, found: Floats) -> int:
     """List (height, map, row, column) of the local maxima above `floor`; return their number."""
     count = 0
     for index in range(len(maps)):
         last = maps.shape[1] - 1
         for i in range(last + 1):
-            above, level, below = (
-                maps[index, max(i - 1, 0)],
-                maps[index, i],
-                maps[index, min(i + 1, last)],
-            )
+            level = maps[index, i]
+            above, below = maps[index, max(i - 1, 0)], maps[index, min(i + 1, last)]
             for j in range(1, len(level) - 1):
                 height = level[j]
                 if not (height > floor and level[j - 1] < height >= level[j + 1]):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Floats, Integers
+from zwidgets.checks import Integers
 from zwidgets.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
@@ -12,45 +12,6 @@ Singles = NDArray[np.float32]
 STRENGTH, SLOPE, ORIENTATION, FIELD_COUNT = 0, 1, 3, 5
 
 _BLOCK = 512  # nodes whose moments stay in the first-level cache together
-
-
-@kernel
-def shrink(band: Floats, row_spans: Floats, column_spans: Floats, out: Floats) -> bool:
-    """Write the mean of `band` (rows, columns, channels) over boxes to `out`, skipping NaN.
-
-    `out` is (rows, channels, columns). A span is (start, stop), where pixel i covers i to i + 1.
-    Returns False if the band holds infinity.
-    """
-    rows, columns, channels = band.shape
-    lines = band.reshape(rows, columns * channels)
-    sums, shares = np.empty(columns * channels), np.empty(columns * channels)
-    infinite = 0
-    for i in range(len(row_spans)):
-        top, bottom = row_spans[i, 0], row_spans[i, 1]
-        for k in range(len(sums)):
-            sums[k] = shares[k] = 0.0
-        for row in range(max(int(top), 0), min(int(np.ceil(bottom)), rows)):
-            # Shares that add up to a half keep the largest floats from overflowing.
-            share = 0.5 * (min(bottom, row + 1) - max(top, row)) / (bottom - top)
-            line = lines[row]
-            for k in range(len(line)):
-                value = line[k]
-                sums[k] += share * value if value == value else 0.0
-                shares[k] += share if value == value else 0.0
-                infinite += abs(value) == np.inf
-        for j in range(len(column_spans)):
-            left, right = column_spans[j, 0], column_spans[j, 1]
-            first, stop = max(int(left), 0), min(int(np.ceil(right)), columns)
-            scale = 1 / (right - left)
-            for channel in range(channels):
-                total = known = 0.0
-                for column in range(first, stop):
-                    share = (min(right, column + 1) - max(left, column)) * scale
-                    at = np.uintp(column * channels + channel)
-                    total += share * sums[at]
-                    known += share * shares[at]
-                out[i, channel, j] = total / known
-    return infinite == 0
 
 
 @kernel
@@ -68,11 +29,8 @@ def edge_fields(colours: Singles, out: Singles) -> None:
         size, slope_x, slope_y = out[STRENGTH, i], out[SLOPE, i], out[SLOPE + 1, i]
         real, imaginary = out[ORIENTATION, i], out[ORIENTATION + 1, i]
         for channel in range(len(colours) - 1, -1, -1):
-            above, level, below = (
-                colours[channel, i],
-                colours[channel, i + 1],
-                colours[channel, i + 2],
-            )
+            plane = colours[channel]
+            above, level, below = plane[i], plane[i + 1], plane[i + 2]
             for j in range(columns):
                 rising, falling = above[j + 2] - below[j], below[j + 2] - above[j]
                 x = centre * (level[j + 2] - level[j]) + side * (rising + falling)

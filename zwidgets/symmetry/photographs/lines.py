@@ -6,27 +6,20 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.symmetry.mirror_votes import (
-    ROWS_PER_BIN,
-    STEP,
-    mirror_match,
-    spread,
-    summits,
-    vote,
-)
+from zwidgets.kernels.symmetry import mirror_votes as kernels
 from zwidgets.kernels.symmetry.photo_patches import Singles
-from zwidgets.symmetry.photographs.patches import Patches, bell
+from zwidgets.symmetry.photographs.patches import Patches, gaussian_matrix
 
 ANGLE_STEP = math.pi / 24
 
 Line = tuple[float, float, float]  # angle, and the row and column of a point on it
 
-_BIN = STEP * ROWS_PER_BIN
+_BIN = kernels.STEP * kernels.ROWS_PER_BIN
 _LENGTH = 0.85  # of the Gaussian window along a line, in radii
-_BLUR = 1.4  # across lines, which forgives a little perspective
+_BLUR = 1.4  # across lines, to tolerate a little perspective
 _SIZE_POWER = 0.5  # votes are divided by this power of the radius
 _LEAST_VOTES = 1e-4
-_WEAKEST = 0.15  # of the best at its angle
+_WEAKEST = 0.15  # proposals need this share of the best score at their angle
 _FAR_COST = 0.2  # the share of its votes that a line loses at the end of its reach
 _POLISH_NODES = 300
 _RIVAL_TURN = 0.3  # radians
@@ -35,12 +28,14 @@ _LEAST_SHARPNESS = 1e-4
 
 
 def propose(patches: Patches, angles: Floats, radii: Floats) -> Floats:
-    """Rows of (score, angle, row, column, radius): the discs that outvote their neighbours."""
+    """Rows of (score, angle, row, column, radius): the local maxima of the votes."""
     rows, columns = patches.moments.shape[:2]
     found = []
     for maps in _vote_maps(patches, angles, radii):
         peaks = np.empty((maps.size // 2 + 1, 4))
-        peaks = peaks[: summits(maps, max(_LEAST_VOTES, _WEAKEST * float(maps.max())), peaks)]
+        peaks = peaks[
+            : kernels.local_maxima(maps, max(_LEAST_VOTES, _WEAKEST * float(maps.max())), peaks)
+        ]
         found.append(peaks - [0, 0, (maps.shape[1] - 1) / 2, (maps.shape[2] - 1) / 2])
     angle = np.repeat(angles, [len(peaks) for peaks in found])
     score, ring, bins, across = np.concatenate(found).T
@@ -76,18 +71,18 @@ def propose_near(
 def _vote_maps(patches: Patches, angles: Floats, radii: Floats) -> Iterator[Singles]:
     """Per angle, the votes (radii, along, across) in a window about each point of each line."""
     rows, columns = patches.moments.shape[:2]
-    size = math.ceil(math.hypot(rows, columns)) + STEP
-    along_window = bell(size // _BIN + 1, radii[:, None, None] * _LENGTH / _BIN)
+    size = math.ceil(math.hypot(rows, columns)) + kernels.STEP
+    along_window = gaussian_matrix(size // _BIN + 1, radii[:, None, None] * _LENGTH / _BIN)
     along_window *= (radii**-_SIZE_POWER)[:, None, None]
-    across_window = bell(9, _BLUR)[4]
+    across_window = gaussian_matrix(9, _BLUR)[4]
     for angle in angles:
         cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
         bins = math.ceil((columns * cos + rows * sin) / _BIN - 1e-6)
-        lines = 2 * math.ceil((columns * sin + rows * cos) / STEP - 1e-6) - 1
+        lines = 2 * math.ceil((columns * sin + rows * cos) / kernels.STEP - 1e-6) - 1
         votes = np.zeros((len(radii), bins, lines), np.float32)
-        vote(patches.moments, patches.colours, patches.turns, angle, radii, votes)
+        kernels.vote(patches.moments, patches.colours, patches.turns, angle, radii, votes)
         blurred = np.empty_like(votes)
-        spread(votes, across_window, blurred)
+        kernels.accumulate_votes(votes, across_window, blurred)
         yield along_window[:, :bins, :bins] @ blurred
 
 
@@ -100,9 +95,7 @@ def polish(patches: Patches, line: Line, radius: float, limits: tuple[float, flo
         return angle, row - shift * math.cos(start), column - shift * math.sin(start)
 
     def match(angle: float, shift: float) -> float:
-        return mirror_match(
-            patches.moments, patches.colours, patches.turns, nodes, place(angle, shift)
-        )
+        return _match(patches, nodes, place(angle, shift))
 
     angle, shift = start, 0.0
     for step in (1, 0.6, 0.3):
@@ -120,15 +113,17 @@ def sharpness(patches: Patches, line: Line, radius: float) -> float:
     angle, row, column = line
     nodes = _nodes(patches, row, column, radius)
     across = (row - nodes[:, 0]) * math.cos(angle) + (column - nodes[:, 1]) * math.sin(angle)
-    nodes = nodes[np.abs(across) > STEP]  # the others would be compared with themselves
+    nodes = nodes[np.abs(across) > kernels.STEP]  # the others would be compared with themselves
     before, here, after = (
-        mirror_match(
-            patches.moments, patches.colours, patches.turns, nodes, (angle + turn, row, column)
-        )
+        _match(patches, nodes, (angle + turn, row, column))
         for turn in (-_RIVAL_TURN, 0.0, _RIVAL_TURN)
     )
     excess = here - _RIVAL_COST * (before + after) / 2
     return max(excess / (nodes[:, 2].sum() + 1e-9), _LEAST_SHARPNESS)
+
+
+def _match(patches: Patches, nodes: Floats, line: Line) -> float:
+    return kernels.mirror_match(patches.moments, patches.colours, patches.turns, nodes, line)
 
 
 def _nodes(patches: Patches, row: float, column: float, radius: float) -> Floats:

@@ -42,16 +42,16 @@ _COLOUR_BLUR = 2.5  # nodes
 
 @dataclass(frozen=True)
 class Patches:
-    """What the kernels in `kernels.mirror_votes` compare.
+    """What the kernels in `mirror_votes` compare.
 
     Attributes
     ----------
     moments
         (rows, columns, 2 * count): real parts, then imaginary parts. A patch's norm is at most 1.
     colours
-        (rows, columns, 3), in units of a telling difference.
+        (rows, columns, 3), scaled so that a difference of 1 halves a match.
     turns
-        (count,): each moment's repetition q less the spin of its field.
+        (count,): each moment's repetition q minus the spin of its field.
     """
 
     moments: Singles
@@ -82,7 +82,9 @@ def describe(
     )
     interest = 1 - _STRAIGHT * alignment.ravel() ** 2
     moments *= np.sqrt(interest / (energy + _FAINT * energy.mean() + 1e-9))[:, None]
-    return Patches(moments.reshape(rows, columns, -1), _tints(_pool(colours[:, 1:-1, 1:-1])), turns)
+    return Patches(
+        moments.reshape(rows, columns, -1), _node_colours(_pool(colours[:, 1:-1, 1:-1])), turns
+    )
 
 
 def local_moments(planes: Singles) -> Singles:
@@ -108,23 +110,23 @@ def _pool(planes: Singles) -> Singles:
     return np.add.reduce([rows[..., start::size] for start in range(size)]) / size**2
 
 
-def _tints(colours: Singles) -> Singles:
-    """The blurred colour at each node, against the spread of colours in the picture."""
+def _node_colours(colours: Singles) -> Singles:
+    """The blurred colour at each node, divided by the spread of colours in the picture."""
     is_known = np.isfinite(colours).all(axis=0)
     known = np.where(is_known, colours, 0)
-    down, across = (bell(size, _COLOUR_BLUR) for size in is_known.shape)
+    down, across = (gaussian_matrix(size, _COLOUR_BLUR) for size in is_known.shape)
     blurred = (down @ known @ across) / (down @ is_known.astype(np.float32) @ across + 1e-9)
     spread = np.sqrt(blurred.var(axis=(1, 2)).sum()) + 1e-3
-    tints = np.zeros((*is_known.shape, 3), np.float32)
-    tints[..., : len(colours)] = np.moveaxis(blurred, 0, -1)
-    return tints * (_COLOUR_WEIGHTS / spread)
+    scaled = np.zeros((*is_known.shape, 3), np.float32)
+    scaled[..., : len(colours)] = np.moveaxis(blurred, 0, -1)
+    return scaled * (_COLOUR_WEIGHTS / spread)
 
 
-def bell(size: int, width: Any) -> Singles:
+def gaussian_matrix(size: int, width: Any) -> Singles:
     """Gaussian smoothing matrices (..., size, size) with a peak of 1, for `width` (..., 1, 1)."""
     places = np.arange(size, dtype=np.float32)
     gaps = (places[:, None] - places) / np.float32(width)
-    return np.exp(-0.5 * np.minimum(gaps * gaps, 60))  # smaller floats would multiply slowly
+    return np.exp(-0.5 * np.minimum(gaps * gaps, 60))  # the cap avoids slow subnormal floats
 
 
 @cache

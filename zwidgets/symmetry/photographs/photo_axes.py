@@ -9,23 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.checks import Booleans, Floats, check_integer, check_number
-from zwidgets.geometry import Disc, check_disc
+from zwidgets.geometry import Disc, check_disc, edge_distance
 from zwidgets.symmetry.axis import Axis
-from zwidgets.symmetry.photographs.lines import (
-    ANGLE_STEP,
-    Line,
-    polish,
-    propose,
-    propose_near,
-    sharpness,
-)
+from zwidgets.symmetry.cropping import check_flag
+from zwidgets.symmetry.curve import wrapped
+from zwidgets.symmetry.photographs import lines
 from zwidgets.symmetry.photographs.patches import PIXELS_PER_NODE, Patches, describe
 from zwidgets.symmetry.photographs.thumbnail import check_photo
 
 MAX_COUNT = 100
 
-_NODES = 104  # along the side of a square with the photograph's area
-_RADII = _NODES * np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])
+NODES = 104  # along the side of a square with the photograph's area
+_RADII = np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])  # of that side
 _LEEWAY = math.radians(15)  # about the vertical, or about a given angle
 
 # Photographers tend to stand their subject upright and near the middle.
@@ -43,7 +38,7 @@ _IN_LINE = math.radians(2), 1.0, 1.0
 
 _SNAP_RADIUS = 16  # nodes
 _SNAP_REACH = 0.3  # radii
-_SNAP_SAMPLES = 2  # of the photograph, at least, along each side of a thumbnail's pixel
+_SNAP_SAMPLES = 2  # the least pixels read along each side of a thumbnail's pixel
 
 
 def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> list[Axis]:
@@ -80,16 +75,20 @@ def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> lis
     """
     pixels = check_photo(photo)
     count = check_integer(count, "count", 1, MAX_COUNT)
-    if not isinstance(upright, bool | np.bool_):
-        raise TypeError(f"upright must be True or False, got {upright!r}")
+    return search_photo(pixels, count, check_flag(upright, "upright"))
 
-    sides = np.array(pixels.shape[:2])
-    pitch = math.sqrt(sides.prod()) / _NODES
+
+def search_photo(
+    pixels: NDArray[Any], count: int, upright: bool = False, nodes: int = NODES
+) -> list[Axis]:
+    """`find_axes` on checked (channels, rows, columns). Fewer `nodes` are faster and coarser."""
+    sides = np.array(pixels.shape[1:])
+    pitch = math.sqrt(sides.prod()) / nodes
     shape = np.rint(sides / pitch).astype(int)
     corner = (sides - 1 - (shape - 1) * pitch) / 2
     patches = describe(pixels, tuple(corner), pitch, tuple(shape))
     angles, limits = _angles(math.pi / 2 if upright else None)
-    proposals = propose(patches, angles, _RADII)
+    proposals = lines.propose(patches, angles, nodes * _RADII)
     proposals[:, 0] *= _prior(proposals, shape)
 
     ranked = islice(_rank(patches, proposals, limits), count)
@@ -125,7 +124,7 @@ def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
     (90, 100)
     """
     pixels = check_photo(photo)
-    disc = check_disc(disc, pixels.shape[:2])
+    disc = check_disc(disc, pixels.shape[1:])
     if angle is not None:
         angle = check_number(angle, "angle") % math.pi
 
@@ -134,15 +133,17 @@ def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
     corner = np.array(disc.center) - middle * pitch
     patches = _describe_nearby(pixels, corner, pitch, 2 * middle + 1)
     angles, limits = _angles(angle)
-    score, turn, offset = propose_near(patches, angles, _SNAP_RADIUS, _SNAP_REACH * _SNAP_RADIUS)
-    if score == 0:
-        return Axis(math.pi / 2 if angle is None else _wrap(angle), disc, 0.0)
-    line = turn, middle - offset * math.cos(turn), middle - offset * math.sin(turn)
-    axis = _axis(polish(patches, line, _SNAP_RADIUS, limits), corner, pitch, disc.radius, score)
-    # The centre must stay on the picture, or the disc could not be dragged back.
-    is_inside = all(
-        -0.5 <= c <= n - 0.5 for c, n in zip(axis.disc.center, pixels.shape, strict=False)
+    score, turn, offset = lines.propose_near(
+        patches, angles, _SNAP_RADIUS, _SNAP_REACH * _SNAP_RADIUS
     )
+    if score == 0:
+        return Axis(math.pi / 2 if angle is None else wrapped(angle), disc, 0.0)
+    line = turn, middle - offset * math.cos(turn), middle - offset * math.sin(turn)
+    axis = _axis(
+        lines.polish(patches, line, _SNAP_RADIUS, limits), corner, pitch, disc.radius, score
+    )
+    # The centre must stay on the picture, or the disc could not be dragged back.
+    is_inside = edge_distance(axis.disc.center, pixels.shape[1:]) >= 0
     return axis if is_inside else Axis(axis.angle, disc, 0.0)
 
 
@@ -155,8 +156,8 @@ def _rank(patches: Patches, proposals: Floats, limits: tuple[float, float]) -> I
             best = proposals[proposals[:, 0].argmax()]
             proposals = proposals[~_repeats(proposals, best, _NEARBY)]
             votes, angle, row, column, radius = best
-            line = polish(patches, (angle, row, column), radius, limits)
-            score = votes * (radius * sharpness(patches, line, radius)) ** _SHARPNESS_POWER
+            line = lines.polish(patches, (angle, row, column), radius, limits)
+            score = votes * (radius * lines.sharpness(patches, line, radius)) ** _SHARPNESS_POWER
             shortlist.append(np.array([score, *line, radius]))
         for entry in sorted(shortlist, key=lambda entry: -entry[0]):
             if not (_repeats(taken, entry, _NEARBY) | _repeats(taken, entry, _IN_LINE)).any():
@@ -170,16 +171,16 @@ def _describe_nearby(pixels: NDArray[Any], corner: Floats, pitch: float, size: i
     stride = max(1, int(pitch / (PIXELS_PER_NODE * _SNAP_SAMPLES)))
     first = np.maximum(corner - pitch - 1, 0).astype(int)
     stop = (corner + size * pitch + 2).astype(int)
-    crop = pixels[first[0] : stop[0] : stride, first[1] : stop[1] : stride]
+    crop = pixels[:, first[0] : stop[0] : stride, first[1] : stop[1] : stride]
     return describe(crop, tuple((corner - first) / stride), pitch / stride, (size, size))
 
 
 def _angles(near: float | None) -> tuple[Floats, tuple[float, float]]:
     """The angles to try, and the limits within which they may be polished."""
     if near is None:
-        return ANGLE_STEP * np.arange(math.pi / ANGLE_STEP - 0.5), (-math.inf, math.inf)
-    steps = round(_LEEWAY / ANGLE_STEP)
-    return near + ANGLE_STEP * np.arange(-steps, steps + 1), (near - _LEEWAY, near + _LEEWAY)
+        return lines.ANGLE_STEP * np.arange(math.pi / lines.ANGLE_STEP - 0.5), (-math.inf, math.inf)
+    steps = round(_LEEWAY / lines.ANGLE_STEP)
+    return near + lines.ANGLE_STEP * np.arange(-steps, steps + 1), (near - _LEEWAY, near + _LEEWAY)
 
 
 def _prior(proposals: Floats, shape: NDArray[Any]) -> Floats:
@@ -201,11 +202,7 @@ def _repeats(proposals: Floats, chosen: Floats, within: tuple[float, float, floa
     )
 
 
-def _axis(line: Line, corner: Floats, pitch: float, radius: float, score: float) -> Axis:
+def _axis(line: lines.Line, corner: Floats, pitch: float, radius: float, score: float) -> Axis:
     angle, row, column = line
     center = corner[0] + row * pitch, corner[1] + column * pitch
-    return Axis(_wrap(angle), Disc(center, radius), float(score))
-
-
-def _wrap(angle: float) -> float:
-    return float(angle % math.pi % math.pi)  # a tiny negative angle first rounds to pi itself
+    return Axis(wrapped(angle), Disc(center, radius), float(score))

@@ -2,8 +2,8 @@
 
 A square has four, and a leaf is nearly as symmetric across its midrib as along it. Left to the
 lowest asymmetry, pixels and blemishes would decide, and length and width would change as the object
-turns. The axis across which the object is narrowest wins instead, unless its sides show the
-body of a butterfly.
+turns. The axis across which the object is narrowest wins instead, unless its sides are dented, as
+between the wings of a butterfly.
 """
 
 import numpy as np
@@ -13,15 +13,15 @@ from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.objects.run_measures import extents, side_profiles, widths
 from zwidgets.objects.regions import Regions
 
-# An axis may be more asymmetric than another by `allowance` times the logarithm of the ratio of
-# their widths. It is read off by the best axis's asymmetry, which shows how rough a shape is.
+# A narrower axis may be more asymmetric by an allowance times the logarithm of the ratio of widths.
+# The allowance is interpolated in this table of (the best axis's asymmetries, allowances).
 _ALLOWANCE = ((0.0, 0.08), (0.05, 0.08))
-_WITH_BODY = 0.01  # the allowance where a notch or a head marks the wider axis
-_MOST_LOG_RATIO = 0.8  # further narrowness earns nothing, or slender wings would beat the body
-_BLURRED = 0.95  # how much of an asymmetry that pixels can explain is overlooked
-_MARGIN = 1.6  # a choice is unsure if an allowance this many times larger or smaller changes it
+_IF_DENTED = 0.01  # the allowance where a notch or a head marks the wider axis
+_MOST_LOG_RATIO = 0.8  # without this cap, the axis along slender wings would beat the body
+_LEVELLING = 0.95  # asymmetries below the pixel error are raised this far towards it
+_DOUBT = 1.6  # a choice is unsure if an allowance this many times larger or smaller changes it
 _SAME_WIDTH = 0.15  # as a logarithm
-_MIDDLE, _BINS = 0.6, 31  # the part of the length in which dents count, and its pieces
+_MIDDLE, _BINS = 0.6, 31  # the part of the length in which dents count, and its bins
 _DENT = 0.04  # of the width, beyond one pixel
 
 
@@ -34,8 +34,8 @@ def break_ties(
     may give a symmetric object.
     """
     allowance = np.interp(asymmetries[:, :1], *_ALLOWANCE)
-    fits = asymmetries + _BLURRED * np.maximum(from_pixels[:, None] - asymmetries, 0)
-    competes = fits <= fits[:, :1] + _MARGIN * _MOST_LOG_RATIO * allowance
+    fits = asymmetries + _LEVELLING * np.maximum(from_pixels[:, None] - asymmetries, 0)
+    competes = fits <= fits[:, :1] + _DOUBT * _MOST_LOG_RATIO * allowance
     competes[:, 0] = competes[:, 1:].any(axis=1)
     spans = widths(
         regions.runs, regions.starts, as_input(np.where(competes, angles, np.nan)), regions.aspect
@@ -46,14 +46,12 @@ def break_ties(
     def winner(allowed: Floats) -> Integers:
         return np.where(competes, fits - allowed * narrowness, np.inf).argmin(axis=1)
 
-    objects, lenient = np.arange(len(regions)), winner(_MARGIN * allowance)
-    gain = (
-        narrowness[objects, lenient] - narrowness[objects, winner(np.array(_WITH_BODY / _MARGIN))]
-    )
+    objects, lenient = np.arange(len(regions)), winner(_DOUBT * allowance)
+    gain = narrowness[objects, lenient] - narrowness[objects, winner(np.array(_IF_DENTED / _DOUBT))]
     if (contested := gain > _SAME_WIDTH).any():
-        has_body = _is_dented(regions.chosen(contested), angles[objects, lenient][contested])
-        allowance[np.flatnonzero(contested)[has_body]] = _WITH_BODY
-    gain = narrowness[objects, lenient] - narrowness[objects, winner(allowance / _MARGIN)]
+        dented = _is_dented(regions.chosen(contested), angles[objects, lenient][contested])
+        allowance[np.flatnonzero(contested)[dented]] = _IF_DENTED
+    gain = narrowness[objects, lenient] - narrowness[objects, winner(allowance / _DOUBT)]
     return winner(allowance), gain > _SAME_WIDTH
 
 

@@ -1,0 +1,138 @@
+"""`symmetry_axis`: the one route from a picture to its disc and mirror axis."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zwidgets.arrays import to_grey
+from zwidgets.checks import check_choice
+from zwidgets.geometry import Disc
+from zwidgets.symmetry.axis import SymmetryAxis, axis_of
+from zwidgets.symmetry.cropping import DiscCrop, SymmetryInput, check_flag, check_picture, locate
+from zwidgets.symmetry.curve import Preference, check_preference
+from zwidgets.symmetry.photographs.photo_axes import NODES, search_photo
+from zwidgets.symmetry.photographs.thumbnail import MAX_ASPECT
+from zwidgets.symmetry.search import best_fit, crop_for_search, ridge_fit, shifted
+
+_POOR_OBJECT, _POOR_FRAME = 0.25, 0.2  # asymmetries above which `find_axes` is tried too
+_SMALLEST_PHOTOGRAPH = 64  # pixels a side
+_JUDGING_ORDER = 40  # lower orders see only the coarse layout, which is often nearly symmetric
+_CLEAR_LEAD = 2  # the ratio of scores by which an axis of `find_axes` must beat its next one
+_SAME_ANGLE = 0.1  # radians
+
+
+def symmetry_axis(
+    image: ArrayLike,
+    *,
+    order: int | None = None,
+    disc: Disc | None = None,
+    mask: ArrayLike | None = None,
+    prefer: str | float | None = None,
+    refine: bool | None = None,
+    method: str = "windowed",
+    channel_axis: int | None = None,
+) -> SymmetryAxis:
+    """Find the line in which a picture is most nearly its own mirror image.
+
+    It is the global minimum of the curve C(theta) of Pawlak, Panesar and Korytkowski (2020).
+
+    Parameters
+    ----------
+    image
+        One picture, (rows, columns) or with a colour axis. NaN means missing.
+    order
+        The highest order of the moments. Default: 20, or less on a disc under 30 pixels in radius.
+    disc
+        The region to mirror; what lies outside the picture is missing. Default: `Disc.around`,
+        widened so that the window's edge falls on the background, whose lighting is evened out.
+        If no line fits well, as with damage or clutter, it may move to an axis of `find_axes`.
+    mask
+        True for the pixels to use. Holes do not bias the axis.
+    prefer
+        "long", "short" or an angle in radians: search within 30 degrees of that direction.
+    refine
+        Whether to move the disc across the axis, by up to a fifth of its radius, to where it fits
+        best. Default: only if `disc` is not given. False keeps `find_axes` out as well.
+    method
+        "windowed", or "ridge" for the paper's own estimator (42), which is slower, is biased by
+        holes and has no standard error. It takes the pixels as they are and cannot be refined.
+    channel_axis
+        The colour axis, if there is one. All channels count alike.
+
+    Examples
+    --------
+    >>> import zwidgets as zw
+    >>> axis = symmetry_axis(zw.samples.butterfly(128, angle=math.radians(70)))
+    >>> round(math.degrees(axis.angle), 1), axis.is_distinct, axis.asymmetry < 0.01
+    (70.0, True, True)
+    """
+    shift = disc is None if refine is None else check_flag(refine, "refine")
+    preference = check_preference(prefer)
+    is_ridge = check_choice(method, "method", ("windowed", "ridge")) == "ridge"
+    if is_ridge and refine:
+        raise ValueError("method='ridge' cannot be refined; leave out refine=True")
+    picture = check_picture(image, mask, channel_axis)
+    given = locate(picture, disc, order)
+    crop = crop_for_search(given, shift and not is_ridge)
+    if is_ridge:
+        return axis_of(ridge_fit(given, crop, preference), method)
+    axis = axis_of(best_fit(given, crop, preference, shift))
+
+    # The score is tested first, because the asymmetry needs an estimate of the noise.
+    poor = _POOR_OBJECT if given.found else _POOR_FRAME
+    if disc is not None or not shift or axis.score >= 1 - poor or axis.asymmetry <= poor:
+        return axis
+    if given.found:
+        return _axis_despite_damage(given, crop, preference) or axis
+    return _axis_in_clutter(given, preference) or axis
+
+
+def _axis_despite_damage(
+    given: SymmetryInput, crop: DiscCrop, prefer: Preference
+) -> SymmetryAxis | None:
+    """The axis of an object's intact parts, if they clearly show one.
+
+    A missing piece can make a wrong line fit best. `find_axes` counts only the parts that match.
+    """
+    pixels = crop.pixels if crop.observed is None else np.where(crop.observed, crop.pixels, np.nan)
+    found = search_photo(_as_photo(pixels), count=2, nodes=2 * NODES // 3)
+    if len(found) < 2 or found[0].score < _CLEAR_LEAD * found[1].score:
+        return None
+    angle, (down, right) = found[0].angle, np.subtract(crop.disc.center, found[0].disc.center)
+    on_axis = shifted(crop.disc, angle, down * math.cos(angle) + right * math.sin(angle))
+    axis = _axis_on(given, given.moved(crop.in_picture(on_axis.center)), given.order, prefer)
+    return axis if abs(math.sin(axis.angle - angle)) < _SAME_ANGLE else None
+
+
+def _axis_in_clutter(given: SymmetryInput, prefer: Preference) -> SymmetryAxis | None:
+    """The axis on the first disc of `find_axes`, if that is more symmetric than the whole frame."""
+    if min(given.shape) < max(_SMALLEST_PHOTOGRAPH, max(given.shape) / MAX_ASPECT):
+        return None
+    pixels = _as_photo(given.channels)
+    if given.usable is not None:
+        pixels = np.where(given.usable, pixels, np.float32(np.nan))
+    found = search_photo(pixels, count=1)
+    if not found or given.order > 2 * found[0].disc.radius:
+        return None
+    disc = found[0].disc
+    frame, part = (
+        _axis_on(given, each, min(_JUDGING_ORDER, int(2 * each.radius)), prefer)
+        for each in (given.disc, disc)
+    )
+    is_better = part.is_distinct and part.score > frame.score
+    return _axis_on(given, disc, given.order, prefer, shift=True) if is_better else None
+
+
+def _axis_on(
+    given: SymmetryInput, disc: Disc, order: int, prefer: Preference, shift: bool = False
+) -> SymmetryAxis:
+    given = replace(given, disc=disc, order=order)
+    return axis_of(best_fit(given, crop_for_search(given, shift), prefer, shift))
+
+
+def _as_photo(channels: NDArray[Any]) -> NDArray[Any]:
+    """Grey or RGB, because `find_axes` would take a second or fourth channel for alpha."""
+    return channels if len(channels) in (1, 3) else to_grey(channels)[None]
