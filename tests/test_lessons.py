@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from zwidgets.cli import app
 from zwidgets.cli.lab import FIRST_LESSON, copy_lessons
-from zwidgets.plot.rows import picture_row
+from zwidgets.plot import picture_row
 from zwidgets.serve import notebooks_folder
 
 FOLDER = notebooks_folder()

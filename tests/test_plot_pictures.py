@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 import zwidgets as zw
 from zwidgets.moments.families import FAMILIES
@@ -55,6 +56,25 @@ def test_odd_pictures_draw(image):
         ax = plot(image)
         ax.figure.canvas.draw()
         assert ax.images[0].get_array().shape[:2] == image.shape[:2]
+
+
+@pytest.mark.parametrize("ink", [0, 200])
+def test_an_array_with_alpha_is_shown_as_its_file_is_read(tmp_path, ink):
+    rgba = np.full((12, 12, 4), (90, 30, 60, 0), np.uint8)
+    rgba[3:9, 3:9] = ink, ink // 2, 0, 255
+    Image.fromarray(rgba).save(tmp_path / "a.png")
+    shown = zw.plot.picture(rgba, limits=(0, 255)).images[0].get_array()[..., :3]
+    assert_allclose(shown, zw.read_image(tmp_path / "a.png", color=True), atol=1e-12)
+
+
+def test_a_second_stain_is_not_taken_for_alpha():
+    stains = np.dstack([IMAGE, IMAGE.T / 2])
+    assert_allclose(zw.plot.picture(stains).images[0].get_array(), IMAGE)
+
+
+def test_a_colour_difference_is_shown_as_its_luminance():
+    shown = zw.plot.difference(np.eye(3)[None]).images[0].get_array()
+    assert_allclose(shown, [[0.2125, 0.7154, 0.0721]])
 
 
 def test_what_cannot_be_drawn_is_refused():

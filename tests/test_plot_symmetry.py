@@ -43,6 +43,4 @@ def test_a_match_shows_what_was_altered_in_the_turned_copy():
     np.testing.assert_array_equal(shown, pair.difference)
     peak = np.unravel_index(np.nanargmax(shown), shown.shape)
     assert peak == pytest.approx((row, column), abs=3) and shown[peak] > 0.2
-    assert float(ax.get_title().removeprefix("Turned by ").split("°")[0]) == pytest.approx(
-        90, abs=2
-    )
+    assert ax.get_title().startswith(("Turned by 89.", "Turned by 90."))

@@ -78,7 +78,7 @@ def mahotas_zernike(
 
 
 def _drop_rounded_rim(weights: Floats, window: tuple[slice, slice], disc: Disc) -> None:
-    """mahotas has no tolerance: a pixel on the rim is out if its radius rounds to more than 1."""
+    """Zero the rim pixels whose radius rounds to more than 1, since mahotas leaves them out."""
     (center_row, center_column), radius = disc.center, disc.radius
     y = (np.arange(window[0].start, window[0].stop) - center_row) / radius
     half_chord = radius * np.sqrt(np.maximum(1 - y * y, 0))
@@ -114,7 +114,7 @@ def cellprofiler_zernike(labels: ArrayLike, order: int = 9) -> "pd.DataFrame":
     """
     order = check_order(order)
     regions = label_regions(check_labels(labels))
-    sums, _ = _sums(regions, None, order)
+    sums, _ = _object_sums(regions, None, order)
     return _frame(regions, np.abs(sums), ["AreaShape_Zernike"], order)
 
 
@@ -145,7 +145,7 @@ def cellprofiler_radial_zernike(
     order, labels = check_order(order), check_labels(labels)
     picture = check_intensity(intensity, labels.shape)
     regions = label_regions(labels)
-    sums, radii = _sums(regions, picture, order)
+    sums, radii = _object_sums(regions, picture, order)
     if not np.isfinite(sums[radii > 0]).all():
         refuse_non_finite(picture[labels != 0])
     # CellProfiler's angle starts from the downward direction, and it swaps arctan2's arguments.
@@ -157,10 +157,10 @@ def cellprofiler_radial_zernike(
     return _frame(regions, values.reshape(len(regions), 2 * sums.shape[1]), names, order)
 
 
-def _sums(
+def _object_sums(
     regions: Regions, picture: Floats | None, order: int
 ) -> tuple[NDArray[np.complex128], Floats]:
-    """The sums of R_nm exp(-j m phi) over each object, divided by its circle's area; the radii."""
+    """Each object's sums of R_nm exp(-j m phi) over its circle's area, and the circles' radii."""
     circles = enclosing_circles(regions.runs, regions.starts)
     radii = circles[:, 2].copy()
     circles[radii == 0, 2] = 1
@@ -169,7 +169,7 @@ def _sums(
         regions.groups(order),
     )
     moments = as_moments(np.concatenate(parts), order)
-    with np.errstate(invalid="ignore", over="ignore"):  # the caller looks for these
+    with np.errstate(invalid="ignore", over="ignore"):  # callers check for NaN and infinity
         sums = moments.complex / (moments.pairs[0] + 1)
     sums[radii == 0] = np.nan
     return sums, radii

@@ -45,7 +45,7 @@ def preference(text: str | None) -> str | float | None:
 
 
 def read_picture(path: Path, page: int | None, color: bool) -> "Floats":
-    """`read_image`, with the command line's word for the page."""
+    """`read_image`, with `--page` in place of `page=` in its errors."""
     from zwidgets.io import read_image
 
     try:
@@ -66,7 +66,7 @@ def check_output(output: Path, depth: int | None, *inputs: Path | None) -> None:
 
 
 def save_picture(output: Path, picture: "Floats", original: "Floats", depth: int | None) -> None:
-    """Write a picture made from `original`, saying what an integer format forced upon it."""
+    """Write `picture`. For an integer format, scale it by `original`'s range, clip, and say so."""
     import numpy as np
 
     from zwidgets.io.writing import file_format, holds_floats, write_image

@@ -31,9 +31,9 @@ def subroutine(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small subroutine that allocates nothing into its callers.
+    """Compile a small subroutine to be inlined in its callers. It must allocate nothing.
 
-    Without Numba's runtime it counts no references, which would cost more than its work.
+    Numba's reference counting is off, since it would cost more than the subroutine's work.
     """
     return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
 

@@ -152,7 +152,7 @@ def put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def ramp(_: Any) -> Any:
-    """0, 1, 2, ..."""
+    """The vector 0, 1, 2, ..."""
     return _vector(), lambda *_: _DOUBLES([float(lane) for lane in range(LANES)])
 
 

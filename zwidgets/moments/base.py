@@ -122,7 +122,7 @@ class Moments(Result):
         return errors if self.channel_axis is None else errors.mean(axis=-2)
 
     def check_like(self, image: ArrayLike, name: str) -> NDArray[Any]:
-        """The inverse of `laid_out`: pictures in the order of `values`, if their shape agrees."""
+        """Return `image` with the leading axes of `values`, if it has the input's shape."""
         pictures = check_pictures(image, self.channel_axis, name)
         expected = (*self.values.shape[:-1], *self.shape)
         if pictures.shape != expected:
@@ -149,13 +149,8 @@ class Moments(Result):
         raise NotImplementedError
 
     def _mean_squared_errors(self, pictures: NDArray[Any]) -> Floats:
-        """(..., order + 1) against (..., rows, columns). Families override it to be faster."""
-        support = self.support
-        errors = [
-            np.mean((self.truncated(order)._evaluate(self.shape) - pictures)[..., support] ** 2, -1)
-            for order in range(self.order + 1)
-        ]
-        return np.stack(errors, axis=-1)
+        """`errors` of each series, (..., order + 1), against `pictures` (..., rows, columns)."""
+        raise NotImplementedError
 
     def _columns(self) -> dict[str, NDArray[Any]]:
         """The table's columns, each with the moments along its last axis."""
@@ -164,6 +159,21 @@ class Moments(Result):
     def _summary(self) -> dict[str, object]:
         facts = {"order": self.order, "shape": self.shape, "method": self.method}
         return facts | ({"stack": self.values.shape[:-1]} if self.values.ndim > 1 else {})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RectangleMoments(Moments):
+    """Real moments of the whole picture, with k the degree in x and l that in y."""
+
+    @property
+    def matrix(self) -> Floats:
+        """The moments as (..., k, l), with zeros for those beyond the order."""
+        matrix = np.zeros((*self.values.shape[:-1], self.order + 1, self.order + 1))
+        matrix[..., *self.indices] = self.values
+        return matrix
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {"k": self.indices[0], "l": self.indices[1], "moment": self.values}
 
 
 def sum_to_orders(terms: Floats, degrees: Integers) -> Floats:

@@ -17,8 +17,8 @@ from zwidgets.kernels.moments.separable import (
     series_energies,
     synthesize_separable,
 )
-from zwidgets.moments.base import Moments, check_pair, refuse_non_finite, sum_to_orders
-from zwidgets.moments.transforms.chunks import join_pieces, row_bands, stack_pieces
+from zwidgets.moments.base import RectangleMoments, check_pair, refuse_non_finite, sum_to_orders
+from zwidgets.moments.transforms.chunks import join_chunks, row_bands, stack_chunks
 from zwidgets.threads import thread_map
 
 METHODS = ("area", "simpson", "midpoint")
@@ -26,7 +26,7 @@ SUMMATIONS = ("triangular", "square")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LegendreMoments(Moments):
+class LegendreMoments(RectangleMoments):
     """Legendre moments. `moments[k, l]` is lambda_kl, with k the degree in x and l that in y.
 
     Attributes
@@ -45,13 +45,6 @@ class LegendreMoments(Moments):
     def degrees(self) -> Integers:
         return _terms(self.order, self.summation)[2]
 
-    @property
-    def matrix(self) -> Floats:
-        """The moments as (..., k, l), with zeros for those that the summation leaves out."""
-        matrix = np.zeros((*self.values.shape[:-1], self.order + 1, self.order + 1))
-        matrix[..., *self.indices] = self.values
-        return matrix
-
     def __getitem__(self, index: tuple[int, int]) -> Any:
         k, l = check_pair(index, "k, l")
         found = np.flatnonzero((self.indices[0] == k) & (self.indices[1] == l))
@@ -63,19 +56,19 @@ class LegendreMoments(Moments):
 
     def _evaluate(self, shape: Shape) -> Floats:
         values = as_input(self.values.reshape(-1, self.values.shape[-1]))
-        across = _folded(shape[1], self.order, "samples", True)
-        down = _folded(shape[0], self.order, "samples", False)
+        across = _half_table(shape[1], self.order, "samples", True)
+        down = _half_table(shape[0], self.order, "samples", False)
         out, indices = np.empty((len(values), *shape)), self.indices
 
-        def paint_piece(piece: tuple[slice, slice]) -> None:
-            group, strips = piece[0], (piece[1].start, piece[1].stop)
+        def paint_chunk(chunk: tuple[slice, slice]) -> None:
+            group, strips = chunk[0], (chunk[1].start, chunk[1].stop)
             synthesize_separable(values[group], across, down, *indices, strips, out[group])
 
-        thread_map(paint_piece, _pieces(out.shape, self.order))
+        thread_map(paint_chunk, _chunks(out.shape, self.order))
         return out.reshape(*self.values.shape[:-1], *shape)
 
     def _mean_squared_errors(self, pictures: NDArray[Any]) -> Floats:
-        # |g - f|^2 = |g|^2 - 2 g.f + |f|^2. Taking the mean from both limits the cancellation.
+        # |g - f|^2 = |g|^2 - 2 g.f + |f|^2. Subtract the mean from g and f, to lose fewer digits.
         with np.errstate(invalid="ignore", over="ignore"):
             means = pictures.mean(axis=(-2, -1), dtype=np.float64, keepdims=True)
             centred, values = pictures - means, self.values.copy()
@@ -89,9 +82,6 @@ class LegendreMoments(Moments):
             errors = np.reshape(energies, (*values.shape[:-1], -1))
             errors += np.einsum("...ij,...ij", centred, centred)[..., None] / np.prod(self.shape)
             return np.maximum(errors - 2 * sum_to_orders(overlaps, self.degrees), 0)
-
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        return {"k": self.indices[0], "l": self.indices[1], "moment": self.values}
 
     def _summary(self) -> dict[str, object]:
         return super()._summary() | {"summation": self.summation}
@@ -174,11 +164,12 @@ def _orthonormal(x: Floats, order: int) -> Floats:
 def _analyze(pictures: NDArray[Any], order: int, summation: str, method: str) -> Floats:
     stack = pictures.reshape(-1, *pictures.shape[-2:])
     _, rows, columns = stack.shape
-    across, down = _folded(columns, order, method, False), _folded(rows, order, method, True)
+    across = _half_table(columns, order, method, False)
+    down = _half_table(rows, order, method, True)
     indices = _terms(order, summation)[:2]
 
-    def transform_piece(piece: tuple[slice, slice]) -> Floats:
-        group, band = stack[piece[0]], piece[1]
+    def transform_chunk(chunk: tuple[slice, slice]) -> Floats:
+        group, band = stack[chunk[0]], chunk[1]
         height = band.stop - band.start
         if 2 * height >= rows:
             whole = as_input(group)
@@ -186,29 +177,26 @@ def _analyze(pictures: NDArray[Any], order: int, summation: str, method: str) ->
         halves = as_input(group[:, band]), as_input(group[:, rows - band.stop : rows - band.start])
         return analyze_separable(halves, height, across, down[..., band].copy(), *indices)
 
-    parts = thread_map(transform_piece, _pieces(stack.shape, order))
-    return join_pieces(parts, pictures.shape[:-2])
+    parts = thread_map(transform_chunk, _chunks(stack.shape, order))
+    return join_chunks(parts, pictures.shape[:-2])
 
 
-def _pieces(shape: tuple[int, ...], order: int) -> list[tuple[slice, slice]]:
-    """Groups of pictures, each with bands of the upper half's rows."""
-    count, rows, columns = shape
-    bands = row_bands((rows + 1) // 2, 2 * columns, order)
-    return [(group, band) for group in stack_pieces(count, rows, columns, order) for band in bands]
+def _chunks(shape: tuple[int, ...], order: int) -> list[tuple[slice, slice]]:
+    """Chunks whose bands cover the upper half of the rows; kernels add the mirrored rows."""
+    return stack_chunks(shape, order, row_bands((shape[1] + 1) // 2, 2 * shape[2], order))
 
 
 @lru_cache(maxsize=16)
-def _folded(size: int, order: int, rule: str, by_degree: bool) -> Floats:
-    """A table for `kernels.separable`: (2, pixel, k // 2), or (2, k // 2, pixel) `by_degree`."""
+def _half_table(size: int, order: int, rule: str, by_degree: bool) -> Floats:
+    """Half an axis for `separable`: (parity, pixel, k // 2); `by_degree` swaps the last two."""
     half = (size + 1) // 2
     if rule == "samples":
         weights = center_samples(size, order)[:half]
     else:
         weights = pixel_weights(size, order, rule)[:half]
-        weights[size // 2 :] /= 2
-    table = np.zeros(
-        (2, (half // PADDING + 2 | 1) * PADDING, (order // 2 // PADDING + 2 | 1) * PADDING)
-    )
+        weights[size // 2 :] /= 2  # a middle pixel is its own mirror image, so it is read twice
+    # Sides are odd multiples of PADDING, which spreads the rows over the cache sets.
+    table = np.zeros((2, *((side // PADDING + 2 | 1) * PADDING for side in (half, order // 2))))
     for parity in (0, 1):
         table[parity, :half, : (order + 2 - parity) // 2] = weights[:, parity::2]
     return on_cache_lines(table.transpose(0, 2, 1) if by_degree else table)

@@ -11,11 +11,11 @@ from zwidgets.checks import Booleans, Floats, Integers, check_integer, check_num
 from zwidgets.geometry import Disc
 from zwidgets.moments.base import Moments, check_pair, refuse_non_finite
 
-_ROUNDING = 1e-24  # the squared norm of what rounding leaves of a flat picture
+_ROUNDING = 1e-24  # a flat picture's energy without its mean is below this, relative to its peak
 
 
 class Turn:
-    """An anticlockwise turn of real coefficients, where entry `partners[i]` has -`q[i]`."""
+    """Turns real coefficients anticlockwise. `partners[i]` is the place of entry i's (p, -q)."""
 
     def __init__(self, q: Integers, partners: Integers, angle: float) -> None:
         self.cosines, self.sines, self.partners = np.cos(q * angle), np.sin(q * angle), partners
@@ -28,10 +28,8 @@ class Turn:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RadialMoments(Moments):
-    """Moments of a radial family.
-
-    In `indices`, (p, q) with q >= 0 is the cosine term and (p, -q) the sine term.
+class DiscMoments(Moments):
+    """Complex-valued moments on a disc.
 
     Attributes
     ----------
@@ -40,6 +38,35 @@ class RadialMoments(Moments):
     """
 
     disc: Disc
+
+    @property
+    def complex(self) -> NDArray[np.complex128]:
+        raise NotImplementedError
+
+    @property
+    def magnitudes(self) -> Floats:
+        """The absolute values of `complex`: unchanged when the picture is turned or mirrored."""
+        return np.abs(self.complex)
+
+    @property
+    def support(self) -> Booleans:
+        return self.disc.mask(self.shape)
+
+    def _complex_columns(self, p: Integers, q: Integers) -> dict[str, NDArray[Any]]:
+        moments = self.complex
+        columns = {"p": p, "q": q, "real": moments.real, "imag": moments.imag}
+        return columns | {"magnitude": abs(moments), "phase_degrees": np.angle(moments, deg=True)}
+
+    def _summary(self) -> dict[str, object]:
+        return super()._summary() | {"disc": self.disc}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RadialMoments(DiscMoments):
+    """Moments of a radial family.
+
+    In `indices`, (p, q) with q >= 0 is the cosine term and (p, -q) the sine term.
+    """
 
     @property
     def pairs(self) -> tuple[Integers, Integers]:
@@ -61,18 +88,9 @@ class RadialMoments(Moments):
         return _complex_form(*self.real_form, self.pairs[1])
 
     @property
-    def magnitudes(self) -> Floats:
-        """|Z_pq| for q >= 0, (..., pairs): unchanged when the picture is turned or mirrored."""
-        return np.abs(self.complex)
-
-    @property
     def phases(self) -> Floats:
         """arg Z_pq in radians for q >= 0, (..., pairs); 0 or pi where q = 0."""
         return np.angle(self.complex)
-
-    @property
-    def support(self) -> Booleans:
-        return self.disc.mask(self.shape)
 
     def __getitem__(self, index: tuple[int, int]) -> Any:
         p, q = check_pair(index, "p, q")
@@ -139,20 +157,8 @@ class RadialMoments(Moments):
         return partners
 
     def _columns(self) -> dict[str, NDArray[Any]]:
-        (p, q), (cosine, sine), moments = self.pairs, self.real_form, self.complex
-        return {
-            "p": p,
-            "q": q,
-            "real": moments.real,
-            "imag": moments.imag,
-            "magnitude": np.abs(moments),
-            "phase_degrees": np.angle(moments, deg=True),
-            "A": cosine,
-            "B": sine,
-        }
-
-    def _summary(self) -> dict[str, object]:
-        return super()._summary() | {"disc": self.disc}
+        cosine, sine = self.real_form
+        return self._complex_columns(*self.pairs) | {"A": cosine, "B": sine}
 
 
 def transform_finite(
@@ -164,7 +170,7 @@ def transform_finite(
     """`transform(pictures, disc, order)`, or an error if a pixel in the disc is not finite.
 
     A pixel can overlap the disc while its centre lies outside. If it is missing, it takes the value
-    of the nearest pixel inside. Looking at the result first spares clean pictures a scan.
+    of the nearest pixel inside. Pixels are only scanned if the result is not finite.
     """
     values = transform(pictures, disc, order)
     if np.isfinite(values).all():

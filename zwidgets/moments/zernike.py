@@ -113,9 +113,10 @@ def zernike_moments(
     shape = pictures.shape[-2:]
     disc = check_disc(disc, shape)
     if method == "polar":
-        from zwidgets.moments.transforms.polar import analyze_zernike
+        from zwidgets.moments.transforms import polar
 
-        values = transform_finite(analyze_zernike, pictures, disc, order)
+        transform = partial(polar.analyze, basis=polar.ZERNIKE)
     else:
-        values = transform_finite(partial(chords.analyze, method=method), pictures, disc, order)
+        transform = partial(chords.analyze, method=method)
+    values = transform_finite(transform, pictures, disc, order)
     return ZernikeMoments(values, order, shape, method, channel_axis, disc)

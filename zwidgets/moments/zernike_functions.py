@@ -87,7 +87,7 @@ def zernike_basis(
     for part, repetition, sign in (basis.real, abs(q), 1), (basis.imag, -abs(q), np.sign(q)):
         values = np.zeros((p + 1) * (p + 2) // 2)
         values[(p * (p + 2) + repetition) // 2] = sign * zernike_norms(p, q)
-        for band in row_bands(*shape, p, work_per_pixel=4):  # so that the copy stays in the cache
+        for band in row_bands(*shape, p, work_per_pixel=4):  # small bands stay in the cache
             moved = Disc((disc.center[0] - band.start, disc.center[1]), disc.radius)
             part[band] = synthesize(values, moved, part[band].shape, p)
     return basis

@@ -11,8 +11,7 @@ from zwidgets.plot.order_plots import (
     polar_tiling,
     reconstruction_strip,
 )
-from zwidgets.plot.pictures import difference, picture, reconstruction
-from zwidgets.plot.rows import picture_row
+from zwidgets.plot.pictures import difference, picture, picture_row, reconstruction
 from zwidgets.plot.symmetry_plots import axis, axis_curve, match, rotational_symmetry, symmetry_test
 from zwidgets.plot.tracings import objects, objects_in_file
 

@@ -19,22 +19,14 @@ _LETTERS = {"alpha": "α", "lambda": "λ"}
 
 
 def penalty_path(path: PenaltyPath, *, ax: Axes | None = None) -> Axes:
-    """Plot the residual and the error against the amount of penalty.
-
-    Parameters
-    ----------
-    path
-        A result of `zwidgets.penalty_path`.
-    ax
-        Where to draw. Default: a new figure.
-    """
+    """Plot the residual and the error of a `zwidgets.penalty_path` against the penalty."""
     check_result(path, PenaltyPath, "path", "zwidgets.penalty_path")
     ax = axes_or_new(ax)
     ax.plot(path.amounts, path.residual, color=GREY, ls="--", label="Residual")
     ax.plot(path.amounts, path.estimated_error, color=BLUE, label="Estimated error")
     if path.error is not None:
         ax.plot(path.amounts, path.error, color=GREEN, label="True error")
-    return _over_amounts(ax, path, "Root mean square")
+    return _label_path(ax, path, "Root mean square")
 
 
 def coefficient_path(path: PenaltyPath, *, count: int = 40, ax: Axes | None = None) -> Axes:
@@ -54,7 +46,7 @@ def coefficient_path(path: PenaltyPath, *, count: int = 40, ax: Axes | None = No
     values = np.array([each.values.reshape(-1, each.values.shape[-1])[0] for each in path.moments])
     shown = np.unique(np.linspace(0, values.shape[1] - 1, count + 1).astype(int))[1:]
     ax.plot(path.amounts, values[:, shown], color=BLUE, lw=0.8, alpha=0.6)
-    return _over_amounts(ax, path, "Orthonormal coefficient")
+    return _label_path(ax, path, "Orthonormal coefficient")
 
 
 def symmetrization(
@@ -96,14 +88,7 @@ def bias_and_spread(
 ) -> Axes:
     """Plot, by degree, the size of a fit's bias and of its scatter under noise.
 
-    Parameters
-    ----------
-    fit
-        A result of `zwidgets.fit`.
-    truth, noise
-        As for `Fit.bias` and `Fit.covariance`.
-    ax
-        Where to draw. Default: a new figure.
+    `fit` comes from `zwidgets.fit`; `truth` and `noise` are as for `Fit.bias` and `Fit.covariance`.
     """
     check_result(fit, Fit, "fit", "zwidgets.fit")
     degrees = fit.moments.degrees
@@ -118,7 +103,7 @@ def bias_and_spread(
     return ax
 
 
-def _over_amounts(ax: Axes, path: PenaltyPath, label: str) -> Axes:
+def _label_path(ax: Axes, path: PenaltyPath, label: str) -> Axes:
     ax.axvline(path.chosen, color=ORANGE, lw=1, label="Chosen")
     ax.set(xscale="log", xlabel=f"Penalty {_LETTERS[path.name]}", ylabel=label)
     ax.legend(frameon=False)

@@ -6,9 +6,10 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.moments.base import Moments
-from zwidgets.moments.radial import RadialMoments
+from zwidgets.moments.radial import DiscMoments, RadialMoments
 from zwidgets.plot.chart_builders import rms_error_chart
 from zwidgets.plot.drawing import draw_chart
+from zwidgets.plot.results import check_single
 from zwidgets.plot.style import axes_or_new, next_color
 
 DECADES = 3  # of magnitude that the pyramid's colours cover
@@ -31,15 +32,15 @@ class Pyramid:
     """
 
     def __init__(self, moments: Moments) -> None:
-        _check_single(moments)
+        check_single(moments)
         self.moments = moments
         first, second = moments.indices
         if isinstance(moments, RadialMoments):
             by_pair = np.zeros((moments.order + 1, moments.order + 1))
-            by_pair[moments.pairs] = _joined(moments.magnitudes)
+            by_pair[moments.pairs] = _rms_over_channels(moments.magnitudes)
             self.sizes, self._rows, offsets = by_pair[first, np.abs(second)], first, second
         else:
-            self.sizes = _joined(np.abs(getattr(moments, "complex", moments.values)))
+            self.sizes = _rms_over_channels(np.abs(getattr(moments, "complex", moments.values)))
             self._rows, offsets = first + second, first - second
         self._offsets = offsets
         # Where only every other column is taken, bricks are two cells wide and close the gaps.
@@ -72,12 +73,7 @@ def entries_of(moments: Moments, index: tuple[int, int]) -> Booleans:
 def moment_pyramid(moments: Moments, *, ax: Axes | None = None) -> Axes:
     """Show the magnitude of every moment, a row per degree, on a logarithmic colour scale.
 
-    Parameters
-    ----------
-    moments
-        Of one picture, grey or colour, in any family.
-    ax
-        Where to draw. Default: a new figure.
+    `moments` are those of one picture, grey or colour, in any family.
 
     Examples
     --------
@@ -98,7 +94,7 @@ def moment_pyramid(moments: Moments, *, ax: Axes | None = None) -> Axes:
         interpolation="nearest",
     )
     ax.figure.colorbar(shown, ax=ax, label="log₁₀ magnitude")
-    first, second = "pq" if hasattr(moments, "disc") else "kl"
+    first, second = "pq" if isinstance(moments, DiscMoments) else "kl"
     radial = isinstance(moments, RadialMoments)
     ax.set_xlabel(second if radial else f"{first} − {second}")
     ax.set_ylabel(first if radial else f"{first} + {second}")
@@ -130,7 +126,7 @@ def error_curve(
     >>> len(ax.lines[0].get_xdata())
     7
     """
-    _check_single(moments)
+    check_single(moments)
     errors, ax = moments.errors(reference), axes_or_new(ax)
     draw_chart(rms_error_chart(errors, label or "", next_color(ax)), ax)
     if label:
@@ -138,12 +134,5 @@ def error_curve(
     return ax
 
 
-def _check_single(moments: Moments) -> None:
-    if not isinstance(moments, Moments):
-        raise TypeError(f"moments must come from a function such as zernike_moments: {moments!r}")
-    if moments.values.ndim > 1 + (moments.channel_axis is not None):
-        raise ValueError(f"moments must be of one picture, got a stack: {moments!r}")
-
-
-def _joined(sizes: Floats) -> Floats:
+def _rms_over_channels(sizes: Floats) -> Floats:
     return sizes if sizes.ndim == 1 else np.hypot.reduce(sizes) / np.sqrt(len(sizes))

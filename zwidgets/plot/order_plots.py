@@ -19,7 +19,7 @@ from zwidgets.plot import chart_builders
 from zwidgets.plot.charts import ChartPanel, Series
 from zwidgets.plot.drawing import draw_chart, draw_mark
 from zwidgets.plot.pictures import check_shown, picture, value_limits
-from zwidgets.plot.results import check_result, rms_by_order
+from zwidgets.plot.results import check_result, check_single, rms_by_order
 from zwidgets.plot.style import BLUE, GREEN, GREY, ORANGE, axes_or_new
 from zwidgets.theory import ErrorParts, Simulation, Smoothness
 
@@ -70,12 +70,7 @@ def order_curves(
 def error_parts(parts: OrderChoice | ErrorParts, *, ax: Axes | None = None) -> Axes:
     """Plot J(N) and its parts: noise, discretization and truncation.
 
-    Parameters
-    ----------
-    parts
-        From `select_order` with `truth=`, or from `theory.error_bound`.
-    ax
-        Where to draw. Default: a new figure.
+    `parts` comes from `select_order` with `truth=`, or from `theory.error_bound`.
 
     Examples
     --------
@@ -123,9 +118,7 @@ def reconstruction_strip(
     >>> [tile.get_title() for tile in ax.child_axes]
     ['1', '2', '3']
     """
-    check_result(moments, Moments, "moments", "a moments function")
-    if moments.values.ndim > 1 + (moments.channel_axis is not None):
-        raise ValueError(f"moments must be of one picture, got a stack of {moments.values.shape}")
+    check_single(moments)
     if orders is None:
         orders = sorted({round(n) for n in np.linspace(min(1, moments.order), moments.order, 23)})
     check_integer(len(orders), "the number of orders", 1, _MAX_TILES)
@@ -136,11 +129,11 @@ def reconstruction_strip(
         rebuilt = moments.reconstruct(order, shape)
         if moments.channel_axis is not None:
             rebuilt = np.moveaxis(rebuilt, moments.channel_axis, -1)
-        rebuilt[~moments.support[np.ix_(*map(_nearest, moments.shape, shape))]] = np.nan
+        rebuilt[~moments.support[np.ix_(*map(_nearest_pixels, moments.shape, shape))]] = np.nan
         tiles.append((str(order), rebuilt))
-    limits = value_limits(tiles[-1][1] if image is None else check_shown(image))
     if image is not None:
         tiles.insert(0, ("picture", check_shown(image)))
+    limits = value_limits(check_shown(tiles[-1 if image is None else 0][1]))
 
     columns = min(check_integer(columns, "columns", 1), len(tiles))
     rows = math.ceil(len(tiles) / columns)
@@ -188,8 +181,9 @@ def moment_decay(
     noise = None if noise is None else check_number(noise, "noise", 0)
 
     def by_order(values: Floats) -> Floats:
+        """From order 1 on, with NaN where the size is only rounding error."""
         sizes = rms_by_order(values, moments.degrees)
-        return np.where(sizes > 1e-14 * np.abs(values).max(), sizes, np.nan)[1:]  # not rounding
+        return np.where(sizes > 1e-14 * np.abs(values).max(), sizes, np.nan)[1:]
 
     ax, orders = axes_or_new(ax), np.arange(1, moments.order + 1)
     sizes = by_order(moments.values)
@@ -249,5 +243,5 @@ def polar_tiling(rings: int = 6, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _nearest(size: int, count: int) -> Any:
+def _nearest_pixels(size: int, count: int) -> Any:
     return ((np.arange(count) + 0.5) * (size / count)).astype(int)

@@ -1,6 +1,6 @@
-"""Pictures, their discs, and reconstructions beside them."""
+"""Pictures and their discs, alone or side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from zwidgets.arrays import MAX_CHANNELS, check_real
-from zwidgets.checks import Floats, check_shape
+from zwidgets.arrays import check_pictures, flatten_alpha, is_opacity, to_grey
+from zwidgets.checks import Floats
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.plot.style import ORANGE, SIGNED, axes_or_new
 
@@ -31,7 +31,8 @@ def picture(
     Parameters
     ----------
     image
-        Grey (rows, columns) or colour (rows, columns, channels). NaN is left blank.
+        Grey (rows, columns) or colour (rows, columns, channels). The last of two or four channels
+        is applied if it is alpha, as by `read_image`, and otherwise left out. NaN is left blank.
     disc
         The disc to outline, if any.
     limits
@@ -69,7 +70,7 @@ def difference(image: ArrayLike, *, limit: float | None = None, ax: Axes | None 
     Parameters
     ----------
     image
-        (rows, columns), or colour, whose channels are averaged. NaN is left blank.
+        (rows, columns), or colour, which is turned to grey. NaN is left blank.
     limit
         The size at which colours saturate. Default: the largest.
     ax
@@ -81,8 +82,7 @@ def difference(image: ArrayLike, *, limit: float | None = None, ax: Axes | None 
     >>> difference([[1, -2]], ax=Figure().subplots()).images[0].get_clim()
     (-2.0, 2.0)
     """
-    values = check_shown(image)
-    values = values.mean(axis=-1) if values.ndim == 3 else values
+    values = to_grey(check_pictures(image, "guess", single=True).astype(np.float64))
     if limit is None:
         limit = float(np.abs(values[np.isfinite(values)]).max(initial=0.0)) or 1.0
     ax = axes_or_new(ax, (4.2, 3.6))
@@ -115,36 +115,76 @@ def reconstruction(
     >>> axes[1].get_title()
     'Order 6'
     """
-    values, rebuilt = check_shown(image), check_shown(moments.reconstruct(), "moments' picture")
+    whole = moments.reconstruct()
+    values, rebuilt = check_shown(image), check_shown(whole, "moments' picture")
     if rebuilt.shape != values.shape:
         raise ValueError(f"image has shape {values.shape}, but the moments have {rebuilt.shape}")
+    # If the moments hold an alpha channel, its error counts as any other channel's.
+    residual = np.subtract(image, whole) if np.shape(image) == whole.shape else values - rebuilt
+    rebuilt[~moments.support] = residual[~moments.support] = np.nan
+    limits, disc = value_limits(values), getattr(moments, "disc", None)
+    axes = _row_of_axes(axes, 3, (10, 3.4))
+    picture(values, disc=disc, limits=limits, ax=axes[0]).set_title("Picture")
+    picture(rebuilt, limits=limits, ax=axes[1]).set_title(f"Order {moments.order}")
+    difference(residual, ax=axes[2]).set_title("Residual")
+    return axes
+
+
+def picture_row(
+    pictures: Mapping[str, ArrayLike],
+    *,
+    limits: Limits | None = None,
+    axes: Sequence[Axes] | None = None,
+) -> list[Axes]:
+    """Show pictures side by side on one grey scale, each under its title.
+
+    Parameters
+    ----------
+    pictures
+        By title; each as for `picture`.
+    limits
+        The values shown as black and white. Default: the first picture's lowest and highest.
+    axes
+        One for each picture. Default: a new figure.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> axes = picture_row({"a": np.eye(4), "b": 2 * np.eye(4)}, axes=Figure().subplots(1, 2))
+    >>> axes[1].get_title(), axes[1].images[0].get_clim()
+    ('b', (0.0, 1.0))
+    """
+    if not isinstance(pictures, Mapping):
+        raise TypeError(f"pictures is a {type(pictures).__name__}; pass {{title: picture}}")
+    if not pictures:
+        raise ValueError("pictures is empty; pass at least one {title: picture}")
+    shown = [check_shown(image, f"pictures[{title!r}]") for title, image in pictures.items()]
+    side = min(2.6, 10 / len(shown))  # inches
+    axes = _row_of_axes(axes, len(shown), (side * len(shown), side + 0.5))
+    limits = value_limits(shown[0]) if limits is None else limits
+    for ax, title, values in zip(axes, pictures, shown, strict=True):
+        picture(values, limits=limits, ax=ax).set_title(title, fontsize="medium")
+    return list(axes)
+
+
+def _row_of_axes(
+    axes: Sequence[Axes] | None, count: int, size: tuple[float, float]
+) -> Sequence[Axes]:
     if axes is None:
         import matplotlib.pyplot as plt
 
-        axes = list(plt.subplots(1, 3, figsize=(10, 3.4), layout="constrained")[1])
-    if len(axes) != 3:
-        raise ValueError(f"axes must be three axes, got {len(axes)}")
-    rebuilt[~moments.support] = np.nan
-    limits = value_limits(values)
-    disc = getattr(moments, "disc", None)
-    picture(values, disc=disc, limits=limits, ax=axes[0]).set_title("Picture")
-    picture(rebuilt, limits=limits, ax=axes[1]).set_title(f"Order {moments.order}")
-    difference(values - rebuilt, ax=axes[2]).set_title("Residual")
+        return list(plt.subplots(1, count, squeeze=False, figsize=size, layout="constrained")[1][0])
+    if len(axes) != count:
+        raise ValueError(f"axes has {len(axes)} entries; pass one for each of {count} pictures")
     return axes
 
 
 def check_shown(image: ArrayLike, name: str = "image") -> Floats:
     """Return one picture as (rows, columns) or (rows, columns, 3), without an alpha channel."""
-    values = check_real(image, name)
-    if values.ndim not in (2, 3) or (values.ndim == 3 and not 0 < values.shape[2] <= MAX_CHANNELS):
-        raise ValueError(
-            f"{name} must be one picture, (rows, columns) or (rows, columns, channels), "
-            f"got shape {values.shape}"
-        )
-    check_shape(values.shape[:2], name)
-    if values.ndim == 3:
-        values = values[..., :3] if values.shape[2] >= 3 else values[..., 0]
-    return np.asarray(values, dtype=np.float64)
+    channels = check_pictures(image, "guess", name, single=True)
+    if len(channels) in (2, 4):
+        channels = flatten_alpha(channels) if is_opacity(channels[-1]) else channels[:-1]
+    return np.asarray(channels[0] if len(channels) == 1 else np.moveaxis(channels, 0, -1), float)
 
 
 def value_limits(values: Floats) -> Limits:

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Wedge
 from numpy.typing import ArrayLike
 
+from zwidgets.arrays import to_grey
 from zwidgets.plot.chart_builders import axis_chart, folds_chart
 from zwidgets.plot.drawing import draw_chart
 from zwidgets.plot.pictures import difference, picture
@@ -25,7 +26,7 @@ from zwidgets.symmetry.rotation import RotationalSymmetry
 def axis(
     result: Axis | Sequence[Axis], image: ArrayLike | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Draw mirror lines with their discs: the best one solid, its rivals dashed.
+    """Draw mirror lines with their discs: the best one solid, the others dashed.
 
     A result of `symmetry_axis` also shows its runner-up and, as a fan, its 95% interval.
 
@@ -51,7 +52,7 @@ def axis(
     ax = axes_or_new(ax, (3.6, 3.8)) if image is None else picture(image, ax=ax)
     if isinstance(result, SymmetryAxis):
         lines = result.candidates[:2]
-        _describe(result, ax)
+        _title_and_interval(result, ax)
     for rank, line in reversed(list(enumerate(lines))):
         (row, column), radius = line.disc.center, line.disc.radius
         across, up = radius * math.cos(line.angle), radius * math.sin(line.angle)
@@ -66,7 +67,7 @@ def axis(
     return ax
 
 
-def _describe(result: SymmetryAxis, ax: Axes) -> None:
+def _title_and_interval(result: SymmetryAxis, ax: Axes) -> None:
     title = f"Axis {math.degrees(result.angle):.1f}°"
     if result.interval is not None:
         low, high = np.degrees(result.interval)
@@ -157,7 +158,7 @@ def match(result: Match, *, ax: Axes | None = None) -> Axes:
     check_result(result, Match, "result", "match")
     shown = result.difference
     if result.channel_axis is not None:
-        shown = shown.mean(axis=result.channel_axis)
+        shown = to_grey(np.moveaxis(shown, result.channel_axis, 0))
     ax = difference(shown, ax=ax)
     move = f"{'Mirrored at' if result.reflected else 'Turned by'} {math.degrees(result.angle):.1f}°"
     move = move if result.is_distinct else "No preferred angle"

@@ -20,8 +20,6 @@ from zwidgets.plot.style import axes_or_new
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["objects", "objects_in_file"]
-
 _MAX_SIDE = 2000
 _SIDE_IN_POINTS = 480  # of a picture in a new figure
 

@@ -48,8 +48,7 @@ def render(scene: Callable[[Canvas], None], size: int, angle: float, color: bool
         canvas = Canvas(cosine * x + sine * y, cosine * y - sine * x, step)
         scene(canvas)
         pixels = canvas.planes.clip(0, 1).reshape(3, -1, fine, size, fine).mean(axis=(2, 4))
-        pixels = np.moveaxis(pixels, 0, -1)
-        picture[top : top + rows] = pixels if color else to_grey(np.moveaxis(pixels, -1, 0))
+        picture[top : top + rows] = np.moveaxis(pixels, 0, -1) if color else to_grey(pixels)
     return picture
 
 

@@ -102,7 +102,7 @@ def _tear(canvas: Canvas) -> Floats:
 
 def virus(canvas: Canvas) -> None:
     radius = np.hypot(canvas.x, canvas.y)
-    # Fold the plane into half of one fifth, so that the figure has five mirror axes.
+    # Fold the plane into a sector of 36 degrees, so that the figure has five mirror axes.
     fifth = 2 * np.pi / 5
     folded = np.abs((np.arctan2(canvas.x, canvas.y) + fifth / 2) % fifth - fifth / 2)
     x, y = radius * np.sin(folded), radius * np.cos(folded)

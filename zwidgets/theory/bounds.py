@@ -50,7 +50,7 @@ def error_bound(
     ([0.01, 0.03, 0.06], [0.0, 0.0, 0.0])
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
-    setting = BasisOptions.checked(picture.shape, "legendre", max_order, summation, "area", None)
+    options = BasisOptions.checked(picture.shape, "legendre", max_order, summation, "area", None)
     peak = check_scale(picture, "truth")
     if variation is None:
         variation = sum(
@@ -59,8 +59,8 @@ def error_bound(
         )
     else:
         variation = check_number(variation, "variation", 0, MAX_VALUE)
-    moments, truncation = exact_moments(picture[None], setting)
-    share = running_sums(np.ones(moments.values.shape[-1]), moments) * setting.pixel_area
+    moments, truncation = exact_moments(picture[None], options)
+    share = running_sums(np.ones(moments.values.shape[-1]), moments) * options.pixel_area
     noise, discretization = sigma**2 * share, peak * variation * share
     return ErrorParts(noise + discretization + truncation, noise, discretization, truncation)
 

@@ -12,7 +12,7 @@ from zwidgets.order.basis_options import MAX_VALUE, check_scale
 
 _ROUNDING = 1e-12
 _MAX_BETA = 50.0
-_EVIDENCE = 14.0  # twice the log of the likelihood ratio; chi-square(2) passes it once in 1000
+_EVIDENCE = 14.0  # least drop in deviance against pure noise; chi-square(2) has p = 0.001 there
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,7 @@ def smoothness(moments: LegendreMoments, *, noise: float = 0.0) -> Smoothness:
     middle = x.mean()
     x -= middle
 
-    # Without noise, the best size for a given beta is a mean, which leaves a convex problem.
+    # Without noise, the best size for each beta has a closed form, and its log is convex in beta.
     def log_size(beta: float) -> float:
         return float(logsumexp(y + 2 * beta * x) - np.log(len(x)))
 

@@ -42,7 +42,7 @@ class Simulation(Result):
     @property
     def std(self) -> Floats:
         """The standard deviation of one run, at each order; 0 if there was only one."""
-        unit = self.errors.max() or 1.0  # errors are squares already, so theirs could overflow
+        unit = self.errors.max() or 1.0  # squaring errors, which are squares, could overflow
         return unit * (self.errors / unit).std(axis=0, ddof=int(len(self.errors) > 1))
 
     @property
@@ -100,14 +100,14 @@ def simulate(
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
     streams = generator(seed).spawn(check_integer(runs, "runs", 1, _MAX_RUNS))
-    setting = BasisOptions.checked(picture.shape, basis, max_order, summation, method, disc)
-    inside = picture if setting.disc is None else picture[setting.disc.mask(picture.shape)]
+    options = BasisOptions.checked(picture.shape, basis, max_order, summation, method, disc)
+    inside = picture if options.disc is None else picture[options.disc.mask(picture.shape)]
     check_scale(inside, "truth")
 
     def run(stream: np.random.Generator) -> Floats:
-        return setting.moments(picture + stream.normal(0.0, sigma, picture.shape)).errors(picture)
+        return options.moments(picture + stream.normal(0.0, sigma, picture.shape)).errors(picture)
 
-    return Simulation(np.array(thread_map(run, streams)) * (inside.size * setting.pixel_area))
+    return Simulation(np.array(thread_map(run, streams)) * (inside.size * options.pixel_area))
 
 
 def expected_error(
@@ -136,12 +136,12 @@ def expected_error(
     [2.868, 3.025, 3.724]
     """
     picture, sigma = check_grey(truth, "truth"), check_number(sigma, "sigma", 0, MAX_VALUE)
-    setting = BasisOptions.checked(picture.shape, "legendre", max_order, summation, method, None)
+    options = BasisOptions.checked(picture.shape, "legendre", max_order, summation, method, None)
     check_scale(picture, "truth")
-    bias = 4 * setting.moments(picture).errors(picture)
+    bias = 4 * options.moments(picture).errors(picture)
 
     # The variance is the sum of across[k, k'] down[l, l'] over all pairs of kept moments.
-    down, across = (_covariances(size, setting.order, method) for size in picture.shape)
+    down, across = (_covariances(size, options.order, method) for size in picture.shape)
     down = down.cumsum(axis=0).cumsum(axis=1)
     if summation == "square":
         gains = across.cumsum(axis=0).cumsum(axis=1).diagonal() * down.diagonal()
@@ -149,7 +149,7 @@ def expected_error(
         gains = np.array(
             [np.sum(across[: n + 1, : n + 1] * down[n::-1, n::-1]) for n in range(len(down))]
         )
-    return bias + sigma**2 * setting.pixel_area * gains
+    return bias + sigma**2 * options.pixel_area * gains
 
 
 def _covariances(size: int, order: int, method: str) -> Floats:

@@ -1,1 +1,1 @@
-"""The transforms."""
+"""The loops of the chord, polar and Legendre transforms."""

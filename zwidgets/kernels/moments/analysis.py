@@ -1,4 +1,4 @@
-"""From pictures to coefficients in the chord basis of `tables`: O(pixels x order)."""
+"""From pictures to coefficients in the basis of `chord_tables`: O(pixels x order)."""
 
 import numpy as np
 
@@ -46,7 +46,8 @@ def _read_chord(
             pixels = load_between(pictures, (picture, row, j), 0, last + 1 - j)
             store(line, (GROUP + j - first,), pixels)
         return first, last
-    # Integrating by parts along the chord puts each change in the jump on a pixel's corner.
+    # The jump is a pixel minus the one above it. Integrated by parts along the line between the
+    # rows, the weights are the differences of neighbouring jumps, at the pixels' corners.
     first, last = span(grid[1] - 0.5, grid[3] * s + 0.5, columns)
     below, above = (last + 1 if row < rows else 0), (last + 1 if row > 0 else 0)
     before = splat(0.0)
@@ -99,7 +100,7 @@ def analyze_chords(
     shift = 1 if edges else 0
     grid = (grid[0] + shift / 2, grid[1] + shift / 2, grid[2], grid[3])
     first, last = row_span(grid, rows + shift)
-    if edges:  # a tangent has no length
+    if edges:  # skip lines that only touch the disc
         first, last = first + (half_chord(grid, first) == 0), last - (half_chord(grid, last) == 0)
     points, pairs = fold(first, last, grid[0])
     powers = chord_powers(grid, first, points, order + 3)
@@ -117,7 +118,8 @@ def analyze_chords(
             left, right = _read_chord(pictures, picture, row, grid, edges, powers[1, chord], line)
             _sum_chord(line, left, right, grid, powers[1, chord], lanes)
             collect(lanes, terms, series, slot)
-        # In place, from the top down and a row higher, so that nothing is overwritten too soon.
+        # From Chebyshev sums to Legendre sums, in place. Going from the highest degree down and
+        # writing row m to m + 1 leaves the rows that are still needed intact.
         for parity in range(2):
             table, block = conversion[parity ^ shift], series[parity]
             for m in range(order // 2 // STRIP_ROWS * STRIP_ROWS, -1, -STRIP_ROWS):

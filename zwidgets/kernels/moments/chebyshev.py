@@ -1,6 +1,6 @@
 """Chebyshev sums over points, and their transpose: where a large transform spends its time.
 
-Even and odd degrees run apart, by T[k+2] = u T[k] - T[k-2] with u = 4 t^2 - 2, so the points t
+Even and odd degrees each follow T[k+2] = u T[k] - T[k-2] with u = 4 t^2 - 2, so the points t
 and -t share one lane. A point and a degree cost one fused multiply-add and one addition. Three
 vectors of points give six independent recurrences, as many as AVX2's registers hold.
 
@@ -65,7 +65,7 @@ def add_points(lanes: Floats, terms: int, first: Any, second: Any, third: Any) -
 
 @inlined
 def collect(lanes: Floats, terms: int, series: Floats, slot: int) -> None:
-    """Move the sums of `lanes` to the series in `slot`."""
+    """Sum `lanes` into the series in `slot`, and set them to zero."""
     as_written()
     for m in range(terms):
         put(series, (0, m, slot), total(load(lanes, (m, 0, 0))))

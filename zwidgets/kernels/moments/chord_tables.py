@@ -16,13 +16,13 @@ import numpy as np
 
 from zwidgets.checks import Floats
 
-_SPARE = 32  # kernels run past the order: to whole blocks, strips and vectors
+_SPARE = 32  # entries past the order, since kernels round their loops up to whole vectors
 
 
 class Tables(NamedTuple):
-    """Valid for every order up to the one they were made for."""
+    """The tables that the chord kernels take. They serve every lower order too."""
 
-    gegenbauer: Floats  # (2, k, j): factor, and the scale that makes W_jk orthonormal
+    gegenbauer: Floats  # (2, k, j): recurrence factor, and the scale that makes W_jk orthonormal
     turning: Floats  # (3, n, j): factor, scale, and per q the share of W_0n in a Zernike function
     to_legendre: Floats  # (2, k // 2, m // 2): P_k in the T_m of the same parity
     to_integrals: Floats  # the same for an antiderivative of P_k, whose parity is the other one
@@ -30,7 +30,7 @@ class Tables(NamedTuple):
 
 
 def tables(order: int) -> Tables:
-    """The tables for `order`. Sizes double, so dragging the order seldom makes new ones."""
+    """The tables for `order`. Their size is a power of two, so that many orders share them."""
     return _tables(1 << max(5, (order + 1).bit_length()))
 
 
@@ -47,7 +47,7 @@ def _tables(capacity: int) -> Tables:
 
 
 def _legendre_in_chebyshev(size: int) -> Floats:
-    """[k, m]: P_k(cos a) is the sum over i of c_i c_(k-i) cos((k - 2i) a), all of it positive."""
+    """[k, m]: P_k(cos a) is the sum over i of c_i c_(k-i) cos((k - 2i) a), with every c > 0."""
     i = np.arange(1, size)
     c = np.cumprod(np.r_[1.0, (2 * i - 1) / (2 * i)])
     k, m = np.ogrid[:size, :size]
@@ -80,8 +80,8 @@ def _gegenbauer(size: int) -> Floats:
 def _turning(size: int) -> Floats:
     """Within a degree, d/dphi is tridiagonal in the W and Zernike functions are its eigenvectors.
 
-    So their entries obey a recurrence in j with x = q. It is stable because it starts at the
-    small end, W_0n, which on the rim is a multiple of cos(phi)^n.
+    So their entries obey a recurrence in j with x = q. It starts from W_0n, which on the rim is
+    a multiple of cos(phi)^n. The entries grow from there, so the recurrence is stable.
     """
     n, j = np.ogrid[:size, :size]
     k = np.maximum(n - j, 0)

@@ -12,7 +12,7 @@ from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, st
 STRIP_ROWS = 6
 TILE_COLUMNS = 2 * LANES
 
-# Numba compiles a function again for each literal argument; this zero is not a literal.
+# Pass this in place of a literal 0, for which Numba would compile the callee once more.
 FIRST = cast(int, np.intp(0))
 
 

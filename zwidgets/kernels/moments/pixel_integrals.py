@@ -9,8 +9,8 @@ gives that for every Zernike function V at the cost of one midpoint transform, a
 
     d/dy (V[n+1, q] - V[n-1, q]) = j (n + 1) (V[n, q-1] - V[n, q+1])
 
-turns it into the moments of degree n, from q = n down. The differences vanish on the rim, except
-the first, where V[n-1, n+1] does not exist.
+turns it into the moments of degree n, from q = n down. V[n+1, q] - V[n-1, q] is 0 on the rim, so
+the rim integral is needed only for q = n + 1, where V[n-1, q] does not exist.
 """
 
 import math

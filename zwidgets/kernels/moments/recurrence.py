@@ -1,8 +1,8 @@
 """Sums against polynomials with q[j+1] = factor[j] x q[j] - q[j-1], and their transpose.
 
-The points' state is an array (5, points) with the rows named below. Even polynomials meet the
-weights in EVEN and odd ones those in ODD, so x and -x can share a lane. Both functions work on
-four terms at a time, so `factors` and `sums` need three spare entries.
+The points' state is an array (5, points) with the rows named below. Even polynomials take the
+weights in EVEN and odd ones those in ODD, so x and -x can share a lane. `project` and `evaluate`
+work on four terms at a time, so `factors` and `sums` need three spare entries.
 """
 
 from zwidgets.checks import Floats

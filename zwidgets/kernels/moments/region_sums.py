@@ -1,4 +1,4 @@
-"""The chord transform of many small objects in one call. See `regions` for the layout."""
+"""The chord transform of many small objects in one call, from the arrays of `Regions`."""
 
 import numpy as np
 

@@ -8,8 +8,8 @@ from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel, subroutine
 from zwidgets.kernels.simd import round_up
 
-_ARC = 128  # sectors taken at a time, so that their work arrays stay in the first cache
-_STRIDE = 16  # loops run to whole vectors: a scalar remainder would cost more than the rest
+_ARC = 128  # sectors taken at a time, so that their work arrays stay in the L1 cache
+_STRIDE = 16  # loops are rounded up to whole vectors, since a scalar remainder is slow
 
 
 @subroutine
@@ -50,10 +50,10 @@ def _sample_arc(
     count: int,
     samples: Floats,
 ) -> None:
-    """Bicubic samples at (right cos, up sin) from the centre."""
+    """Bicubic samples at the offsets (right * cosines, up * sines) from `center`."""
     rows, columns = picture.shape
     cosines, sines = work[0], work[1]
-    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # unsigned: no wrap-around test
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # no test for a negative index
     for n in range(count):
         row, column = center[0] - up * sines[n], center[1] + right * cosines[n]
         if 1.0 <= row < rows - 2.0 and 1.0 <= column < columns - 2.0:
@@ -103,7 +103,7 @@ def _add_harmonics(work: Floats, count: int, sums: Floats) -> None:
 
 @subroutine
 def _misses(center: float, offset: float, reach: float, size: int) -> bool:
-    """Whether all within `reach` of both center +- offset lies off an axis of `size` pixels."""
+    """Whether center - offset and center + offset both lie over `reach` outside `size` pixels."""
     middle = (size - 1) / 2
     return abs(abs(center - middle) - offset) > size / 2 + reach
 

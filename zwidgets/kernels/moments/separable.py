@@ -34,10 +34,10 @@ def analyze_separable(
     x_degrees: Integers,
     y_degrees: Integers,
 ) -> Floats:
-    """The first `height` rows of one stack pair up with the last of the other, which may be itself.
+    """Coefficients from the first `height` rows of `halves[0]` and the last of `halves[1]`.
 
-    `across` is (2, column, k // 2) and `down` is (2, l // 2, row). A middle row or column is met
-    from both sides, so its weights must be halved.
+    Those rows mirror each other, and the two stacks may be the same. `across` is (2, column,
+    k // 2) and `down` is (2, l // 2, row). A middle row or column is read twice: halve its weights.
     """
     as_written()
     upper, lower = halves
@@ -88,9 +88,9 @@ def synthesize_separable(
     strips: tuple[int, int],
     out: Floats,
 ) -> None:
-    """`across` is (2, k // 2, column) and `down` is (2, row, l // 2).
+    """Write the series to the rows `strips[0]` up to `strips[1]` of `out`, and to their mirrors.
 
-    Writes the rows of `out` from `strips[0]` up to `strips[1]`, and their mirror images.
+    `across` is (2, k // 2, column) and `down` is (2, row, l // 2).
     """
     as_written()
     count, rows, columns = out.shape

@@ -44,9 +44,9 @@ def column_span(grid: Grid, s: float, columns: int) -> tuple[int, int]:
 
 @subroutine
 def fold(first: int, last: int, center: float) -> tuple[int, int]:
-    """Points needed for first..last, and how many of them also stand for their mirror image.
+    """How many of first..last to compute, and how many of those also serve their mirror image.
 
-    Point p is first + p, and its mirror image is last - p.
+    Point p is first + p. If the range is symmetric about `center`, its mirror image is last - p.
     """
     count = max(0, last - first + 1)
     return ((count + 1) // 2, count // 2) if first + last == 2 * center else (count, 0)
@@ -54,7 +54,7 @@ def fold(first: int, last: int, center: float) -> tuple[int, int]:
 
 @subroutine
 def locate(row: int, first: int, last: int, points: int, half: int) -> tuple[int, int]:
-    """A row's point among the folded chords, and its slot; mirror images start at slot `half`."""
+    """A row's point as `fold` counts it, and its series' slot. Mirrored rows start at `half`."""
     return (row - first, row - first) if row - first < points else (last - row, half + last - row)
 
 
@@ -80,6 +80,6 @@ def chord_powers(grid: Grid, first: int, points: int, exponents: int) -> Floats:
 
 @subroutine
 def new_series(terms: int, slots: int) -> Floats:
-    """Zeros, (2, terms and spare, slots)."""
-    padding = TILE_COLUMNS if slots % 128 == 0 else 0  # or all rows would share a few cache sets
+    """Zeroed series for `chebyshev`, with spare terms for `multiply_strip`."""
+    padding = TILE_COLUMNS if slots % 128 == 0 else 0  # spreads rows over the cache sets
     return np.zeros((2, terms + STRIP_ROWS, slots + padding))

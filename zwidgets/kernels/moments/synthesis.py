@@ -39,7 +39,7 @@ def _write_pair(
 ) -> None:
     """Write the vector of pixels from the chord's `p`th on, and its mirror image if `folded`.
 
-    Lanes past the chord's middle hold true values too, so only its ends limit what is written.
+    Lanes past the chord's middle are correct too, so they are written up to the chord's end.
     """
     left = last - first + 1 - p
     if left > 0:

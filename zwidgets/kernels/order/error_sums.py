@@ -62,7 +62,7 @@ def chord_errors(
     """(order + 2,): the sums of squared errors over the disc by order, then its pixel count."""
     as_written()
     degrees, width = round_up(order + 1, STRIP_ROWS), round_up(order // 2 + 1, LANES)
-    by_degree = np.zeros((2, 2, degrees, width))  # the factor that leads to W, and its coefficient
+    by_degree = np.zeros((2, 2, degrees, width))  # W_jk's recurrence factor and coefficient
     for n in range(order + 1):
         for k in range(n + 1):
             j = n - k

@@ -1,8 +1,8 @@
-"""How much each pixel counts in its own Zernike reconstruction, summed with two sets of weights.
+"""Weighted sums of the leverage: how much each pixel counts in its own Zernike reconstruction.
 
-That share is the sum over functions of their value at the pixel's centre times their integral
-over the pixel. Any orthonormal basis of a degree gives the same sum, so this uses the W_jk of
-`tables`, whose integral along a chord is closed form. Across a row of pixels it takes Gauss nodes.
+It is the sum over functions of their value at the pixel's centre times their integral over the
+pixel. Any orthonormal basis of a degree gives the same sum, so this uses the W_jk of
+`chord_tables`. Their integral along x has a closed form; along y it is taken at Gauss nodes.
 """
 
 from typing import Any
@@ -15,8 +15,8 @@ from zwidgets.kernels.moments.spans import Grid, column_span, half_chord
 from zwidgets.kernels.simd import LANES, load, round_up, splat, store, total
 
 Y, HALF_CHORD, WEIGHT = range(3)  # the columns of `nodes`
-_T, _EVEN, _ODD, _WEIGHTS = range(4)  # rows of a recurrence's state: its argument, two terms, ...
-_SEGMENT = 128  # pixels taken at a time, so that the states stay in the first cache
+_T, _EVEN, _ODD, _WEIGHTS = range(4)  # a state's rows: t, an even and an odd term, then weights
+_SEGMENT = 128  # pixels taken at a time, so that the states stay in the L1 cache
 _NEGLIGIBLE = 1e-150
 
 
@@ -24,9 +24,10 @@ _NEGLIGIBLE = 1e-150
 def _add_chord_sums(
     weights: Floats, x: float, step: float, s: float, nodes: Floats, area: bool, sums: Floats
 ) -> None:
-    """Add to sums[node, weight, k] the weighted sum of P_k(x / s) times its integral, or itself.
+    """Add to sums[node, weight, k] the weighted sum of P_k(x / s) times its pixel integral.
 
-    `weights` is (2, pixels): a stretch of a row with half chord `s`, from `x` on in `step`s.
+    Without `area`, the integral is replaced by P_k at the pixel's centre. `weights` is (2, pixels),
+    for pixels `step` apart from `x` on, in a row with half chord `s`.
     """
     count = weights.shape[1]
     points = round_up(count + 1, LANES)
@@ -44,7 +45,7 @@ def _add_chord_sums(
             edges[node, _EVEN, e], edges[node, _ODD, e] = (t, (t * t - 1) / 2) if area else (1.0, t)
 
     # Summed by parts, the integrals are antiderivatives at the edges times the jumps there. The
-    # midpoint rule instead puts each edge at the centre before it, and nothing beyond.
+    # midpoint rule reuses this loop: an edge is a pixel's centre, and its jump that pixel's term.
     shift, beyond = (1, splat(1.0)) if area else (0, splat(0.0))
     for k in range(0, sums.shape[2], 2):
         for i in range(0, points, LANES):

@@ -1,7 +1,7 @@
 """Complex moments, after Pawlak, Panesar and Korytkowski (2020), equations (4) and (5).
 
 z^p conj(z)^q is rho^(p+q) exp(j (p-q) phi), and a power of rho is a mean of Zernike polynomials
-with positive weights. So complex moments follow stably from Zernike's; only the way back does not.
+with positive weights. So converting from Zernike moments is stable, and converting back is not.
 """
 
 from dataclasses import dataclass, replace
@@ -11,29 +11,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, Shape, check_order, check_shape
+from zwidgets.checks import Floats, Shape, check_order, check_shape
 from zwidgets.geometry import Disc
 from zwidgets.moments.base import check_pair
 from zwidgets.moments.families.polar_moments import disc_function
 from zwidgets.moments.families.power_moments import PowerMoments
+from zwidgets.moments.radial import DiscMoments
 from zwidgets.moments.zernike import ZernikeMoments, zernike_moments
 from zwidgets.moments.zernike_functions import zernike_norms
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComplexMoments(PowerMoments):
+class ComplexMoments(DiscMoments, PowerMoments):
     """Complex moments. `moments[p, q]` is C_pq, the integral of f z^p conj(z)^q, with z = x + j y.
 
     C_qp is the conjugate of C_pq. For p > q, `values` holds its real part at (p, q) and its
     imaginary part at (q, p).
-
-    Attributes
-    ----------
-    disc
-        Where the unit disc lies in the picture.
     """
-
-    disc: Disc
 
     @property
     def complex(self) -> NDArray[np.complex128]:
@@ -42,15 +36,6 @@ class ComplexMoments(PowerMoments):
         here, turn = np.arange(len(p)), p - q
         real, imaginary = here - np.minimum(turn, 0), here - np.maximum(turn, 0)
         return self.values[..., real] + 1j * np.sign(turn) * self.values[..., imaginary]
-
-    @property
-    def magnitudes(self) -> Floats:
-        """|C_pq| for each of `indices`: unchanged when the picture is turned or mirrored."""
-        return np.abs(self.complex)
-
-    @property
-    def support(self) -> Booleans:
-        return self.disc.mask(self.shape)
 
     def __getitem__(self, index: tuple[int, int]) -> Any:
         return self.complex[..., self._position(*check_pair(index, "p, q"))][()]
@@ -75,18 +60,7 @@ class ComplexMoments(PowerMoments):
         return self._in_zernike_layout(_convert(self.values, self.order, to_powers=False))
 
     def _columns(self) -> dict[str, NDArray[Any]]:
-        (p, q), moments = self.indices, self.complex
-        return {
-            "p": p,
-            "q": q,
-            "real": moments.real,
-            "imag": moments.imag,
-            "magnitude": np.abs(moments),
-            "phase_degrees": np.angle(moments, deg=True),
-        }
-
-    def _summary(self) -> dict[str, object]:
-        return super()._summary() | {"disc": self.disc}
+        return self._complex_columns(*self.indices)
 
 
 def complex_moments(
@@ -101,11 +75,9 @@ def complex_moments(
 
     Parameters
     ----------
-    image
-        (..., rows, columns); leading axes are a stack.
     order
         The highest p + q.
-    disc, method, channel_axis
+    image, disc, method, channel_axis
         As for `zernike_moments`.
 
     Examples

@@ -26,14 +26,10 @@ def fourier_mellin_moments(
 
     Parameters
     ----------
-    image
-        (..., rows, columns); leading axes are a stack.
     order
         The highest p and the highest |q|. There are (order + 1) (2 order + 1) real values.
-    disc
-        In pixels. Default: the inscribed disc. Its part outside the picture counts as zero.
-    channel_axis
-        The colour axis, if there is one.
+    image, disc, channel_axis
+        As for `zernike_moments`.
 
     Examples
     --------

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from zwidgets.arrays import check_pictures
 from zwidgets.checks import Floats, Shape, check_choice, check_number, check_order, check_shape
-from zwidgets.moments.base import check_pair, refuse_non_finite
+from zwidgets.moments.base import RectangleMoments, check_pair, refuse_non_finite
 from zwidgets.moments.families.power_moments import PowerMoments, power_indices
 from zwidgets.moments.legendre import LegendreMoments
 from zwidgets.moments.transforms.chunks import row_bands
@@ -19,7 +19,7 @@ METHODS = ("area", "midpoint")
 _POWER_ITERATIONS = 30
 
 
-class _Axis(NamedTuple):
+class _Interval(NamedTuple):
     """The interval that a picture covers along x or y."""
 
     middle: float
@@ -31,7 +31,7 @@ class _Axis(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GeometricMoments(PowerMoments):
+class GeometricMoments(PowerMoments, RectangleMoments):
     """Geometric moments. `moments[k, l]` is the integral of f x^k y^l, with y up.
 
     Attributes
@@ -43,13 +43,6 @@ class GeometricMoments(PowerMoments):
     origin: tuple[float, float] | None
 
     @property
-    def matrix(self) -> Floats:
-        """The moments as (..., k, l), with zeros where k + l is above the order."""
-        matrix = np.zeros((*self.values.shape[:-1], self.order + 1, self.order + 1))
-        matrix[..., *self.indices] = self.values
-        return matrix
-
-    @property
     def row_column_matrix(self) -> Floats:
         """`matrix` in scikit-image's layout: the power of the row, counted downwards, first."""
         return self.matrix.swapaxes(-1, -2) * (-1.0) ** np.arange(self.order + 1)[:, None]
@@ -58,20 +51,17 @@ class GeometricMoments(PowerMoments):
         return self.values[..., self._position(*check_pair(index, "k, l"))][()]
 
     def _condition(self, order: int) -> float:
-        return _condition(*_axes(self.shape, self.origin), order)
+        return _condition(*_intervals(self.shape, self.origin), order)
 
     def _orthogonalized(self) -> LegendreMoments:
         across, down = (
             _legendre_in_powers(axis, self.order)
             / (axis.half * axis.reach ** np.arange(self.order + 1))
-            for axis in _axes(self.shape, self.origin)
+            for axis in _intervals(self.shape, self.origin)
         )
         facts = self.order, self.shape, self.method, self.channel_axis
         legendre = LegendreMoments(self.values, *facts, "triangular")
         return replace(legendre, values=(across @ self.matrix @ down.T)[..., *legendre.indices])
-
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        return {"k": self.indices[0], "l": self.indices[1], "moment": self.values}
 
     def _summary(self) -> dict[str, object]:
         return super()._summary() | ({} if self.origin is None else {"origin": self.origin})
@@ -112,7 +102,7 @@ def geometric_moments(
     check_choice(method, "method", METHODS)
     origin = _check_origin(origin)
     rows, columns = shape = pictures.shape[-2], pictures.shape[-1]
-    x, y = _axes(shape, origin)
+    x, y = _intervals(shape, origin)
     if (order + 2) * math.log10(max(x.reach, y.reach)) > 300:
         raise ValueError(
             f"order {order} overflows when x and y count pixels from origin {origin}; "
@@ -121,7 +111,7 @@ def geometric_moments(
     across, down = _weights(x, columns, order, method), _weights(y, rows, order, method)[::-1]
     matrix = np.zeros((*pictures.shape[:-2], order + 1, order + 1))
     with np.errstate(over="ignore", invalid="ignore"):
-        for band in row_bands(rows, columns, order):  # so that only a band is ever converted
+        for band in row_bands(rows, columns, order):  # NumPy then casts only a band to float
             matrix += (pictures[..., band, :] @ across).swapaxes(-1, -2) @ down[band]
     values = matrix[..., *power_indices(order)]
     if not np.isfinite(values).all():
@@ -145,16 +135,16 @@ def _check_origin(origin: Any) -> tuple[float, float] | None:
     return check_number(row, "origin row"), check_number(column, "origin column")
 
 
-def _axes(shape: Shape, origin: tuple[float, float] | None) -> tuple[_Axis, _Axis]:
+def _intervals(shape: Shape, origin: tuple[float, float] | None) -> tuple[_Interval, _Interval]:
     if origin is None:
-        return _Axis(0.0, 1.0), _Axis(0.0, 1.0)
+        return _Interval(0.0, 1.0), _Interval(0.0, 1.0)
     rows, columns = shape
     x, y = (columns - 1) / 2 - origin[1], origin[0] - (rows - 1) / 2
-    return _Axis(x, columns / 2), _Axis(y, rows / 2)
+    return _Interval(x, columns / 2), _Interval(y, rows / 2)
 
 
 @lru_cache(maxsize=8)
-def _weights(axis: _Axis, size: int, order: int, method: str) -> Floats:
+def _weights(axis: _Interval, size: int, order: int, method: str) -> Floats:
     """[pixel, k]: the integral of x^k over each pixel."""
     width = 2 * axis.half / size
     centers = axis.middle + (np.arange(size) - (size - 1) / 2) * width
@@ -173,7 +163,7 @@ def _couplings(order: int) -> Floats:
     return j / np.sqrt(np.abs(4 * j * j - 1))
 
 
-def _legendre_in_powers(axis: _Axis, order: int) -> Floats:
+def _legendre_in_powers(axis: _Interval, order: int) -> Floats:
     """[j, k]: the coefficient of (x / reach)^k in psi_j((x - middle) / half)."""
     table, c = np.zeros((order + 2, order + 1)), _couplings(order)
     table[0, 0] = math.sqrt(0.5)
@@ -183,7 +173,7 @@ def _legendre_in_powers(axis: _Axis, order: int) -> Floats:
     return table[:-1]
 
 
-def _powers_in_legendre(axis: _Axis, order: int) -> Floats:
+def _powers_in_legendre(axis: _Interval, order: int) -> Floats:
     """The inverse of `_legendre_in_powers`, built directly because inverting it is ill-posed."""
     table, c = np.zeros((order + 1, order + 1)), _couplings(order)
     table[0, 0] = math.sqrt(2)
@@ -194,8 +184,8 @@ def _powers_in_legendre(axis: _Axis, order: int) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _condition(x: _Axis, y: _Axis, order: int) -> float:
-    """Powers are scaled to peak at 1, since rounding is relative and does not see their units."""
+def _condition(x: _Interval, y: _Interval, order: int) -> float:
+    """The condition number, with powers scaled to peak at 1: rounding does not depend on scale."""
     with np.errstate(over="ignore", invalid="ignore"):
         condition = math.prod(
             _largest_gain(table(x, order), table(y, order))
@@ -211,6 +201,6 @@ def _largest_gain(across: Floats, down: Floats) -> float:
     for _ in range(_POWER_ITERATIONS):
         for left, right in (across, down.T), (across.T, down):
             source = matrix / np.abs(matrix).max()
-            matrix = np.where(kept, left @ source @ right, 0.0)  # what is cut may have overflowed
+            matrix = np.where(kept, left @ source @ right, 0.0)  # not a product: inf * 0 is NaN
     peak = np.abs(matrix).max()
     return float(peak * np.linalg.norm(matrix / peak) / np.linalg.norm(source))

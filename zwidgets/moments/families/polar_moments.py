@@ -74,8 +74,7 @@ class PolarMoments(RadialMoments):
 
     @property
     def indices(self) -> tuple[Integers, Integers]:
-        layout = radial_tables.layout(self.basis, self.order)
-        return layout.p, layout.q
+        return radial_tables.layout(self.basis, self.order)[:2]
 
     @property
     def degrees(self) -> Integers:
@@ -109,7 +108,7 @@ class PolarMoments(RadialMoments):
 def disc_function(
     radial: Callable[[Floats], Floats], q: int, shape: Shape, disc: Disc
 ) -> NDArray[np.complex128]:
-    """radial(rho) exp(j q phi) on a disc. The centre has no angle, so there it is 0 if q is not."""
+    """radial(rho) exp(j q phi) on a disc. The centre has no angle; it gets 0 unless q is 0."""
     (x, y), inside = disc.coordinates(shape), disc.mask(shape)
     z = (x + 1j * y)[inside]
     radii, which = np.unique(np.minimum(np.abs(z), 1), return_inverse=True)

@@ -13,8 +13,8 @@ from zwidgets.moments.transforms import radial_tables
 from zwidgets.moments.transforms.radial_tables import RadialBasis
 from zwidgets.threads import thread_map
 
-_PIXELS_PER_JOB = 2**15
-_POINTS_PER_JOB = 1000
+_CHUNK_PIXELS = 2**15
+_CHUNK_POINTS = 1000
 
 
 def synthesize(values: Floats, x: Floats, y: Floats, order: int, basis: RadialBasis) -> Floats:
@@ -22,7 +22,7 @@ def synthesize(values: Floats, x: Floats, y: Floats, order: int, basis: RadialBa
     stack = values.reshape(-1, values.shape[-1])
     pictures = np.zeros((len(stack), len(y), len(x)))
     (x, columns), (y, rows) = _fold(x), _fold(y)
-    band = max(1, _PIXELS_PER_JOB // max(len(x), 1))
+    band = max(1, _CHUNK_PIXELS // max(len(x), 1))
 
     def paint(index: int) -> None:
         table = _profile_table(stack[index], order, basis)
@@ -49,7 +49,7 @@ def mean_squared_errors(
     terms = [(q, box[q, p], np.maximum(p, q)) for q, p in enumerate(degrees)]
 
     def sum_points(start: int) -> tuple[Floats, float]:
-        down, across = i[start : start + _POINTS_PER_JOB], j[start : start + _POINTS_PER_JOB]
+        down, across = i[start : start + _CHUNK_POINTS], j[start : start + _CHUNK_POINTS]
         rho = np.minimum(np.hypot(x[across], y[down]), 1)
         unit = (x[across] + 1j * y[down]) / np.where(rho, rho, 1)
         steps, turn = np.zeros((2, 2, order + 1, len(rho))), np.ones_like(unit)
@@ -62,7 +62,7 @@ def mean_squared_errors(
         targets = as_input(np.where(present, picture[row, column], 0))
         return sum_running_errors(steps, targets, as_input(present)), present.sum()
 
-    sums, counts = zip(*thread_map(sum_points, range(0, len(i), _POINTS_PER_JOB)), strict=True)
+    sums, counts = zip(*thread_map(sum_points, range(0, len(i), _CHUNK_POINTS)), strict=True)
     with np.errstate(over="ignore"):
         return np.sum(sums, axis=0) / sum(counts)
 
@@ -80,11 +80,11 @@ def _profile_table(values: Floats, order: int, basis: RadialBasis) -> Floats:
     at_nodes = np.zeros((order + 2, (order + 2) // 2 * 2, 2))
     for q, table, _ in radial_tables.node_tables(basis, order):
         at_nodes[:, q] = (table.transpose(0, 2, 1) @ box[q]).transpose(1, 0, 2)
-    return radial_tables.refinement(order) @ at_nodes.reshape(order + 2, -1)
+    return radial_tables.node_interpolation(order) @ at_nodes.reshape(order + 2, -1)
 
 
 def _fold(coordinates: Floats) -> tuple[Floats, Integers]:
-    """The distinct magnitudes, and where each stands with a plus and a minus sign, or -1."""
+    """The distinct |coordinates|, and for each the index of +|c| and of -|c|, or -1 if absent."""
     magnitudes, which = np.unique(np.abs(coordinates), return_inverse=True)
     places = np.full((len(magnitudes), 2), -1)
     places[which, (coordinates < 0).astype(int)] = np.arange(len(coordinates))

@@ -11,7 +11,7 @@ from zwidgets.moments.base import Moments
 
 # Past this, rounding the moments to double precision can change the picture by over a percent.
 MAX_CONDITION = 1e14
-_HOPELESS_ORDER = 48  # every condition number has passed the limit by here
+_LAST_ORDER_CHECKED = 48  # every condition number is past the limit by this order
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,7 @@ class PowerMoments(Moments):
     def condition_number(self) -> float:
         """The most by which rebuilding multiplies a relative error in the moments.
 
-        It is 1 for an orthogonal family, and here grows about 2.4-fold with each order.
+        It is 1 for an orthogonal family, and for powers grows about 2.4-fold with each order.
         """
         return self._condition(self.order)
 
@@ -32,7 +32,7 @@ class PowerMoments(Moments):
         `reconstruct` and `errors` go through this, and like it are refused once the condition
         number passes 1e14.
         """
-        if self._condition(min(self.order, _HOPELESS_ORDER)) > MAX_CONDITION:
+        if self._condition(min(self.order, _LAST_ORDER_CHECKED)) > MAX_CONDITION:
             usable = next(n for n in range(self.order) if self._condition(n + 1) > MAX_CONDITION)
             raise ValueError(
                 f"order {self.order} is too high to rebuild from {type(self).__name__}: the "

@@ -26,14 +26,10 @@ def pseudo_zernike_moments(
 
     Parameters
     ----------
-    image
-        (..., rows, columns); leading axes are a stack.
     order
         The highest p. There are (order + 1)^2 real values.
-    disc
-        In pixels. Default: the inscribed disc. Its part outside the picture counts as zero.
-    channel_axis
-        The colour axis, if there is one.
+    image, disc, channel_axis
+        As for `zernike_moments`.
 
     Examples
     --------

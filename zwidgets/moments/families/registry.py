@@ -28,7 +28,7 @@ class Family:
     Attributes
     ----------
     name, label
-        For programs and for people.
+        Its key in `FAMILIES`, and what menus and titles show.
     moments
         `moments(image, order, **options)`.
     basis
@@ -89,17 +89,12 @@ class Family:
     @staticmethod
     def radial(name: str, label: str, kind: type[PolarMoments]) -> "Family":
         """The entry of a family that the polar transform computes."""
-
-        def pairs(order: int) -> tuple[Integers, Integers]:
-            layout = radial_tables.layout(kind.basis, order)
-            return layout.p, layout.q
-
         return Family(
             name,
             label,
             kind.of,
             kind.function,
-            pairs,
+            lambda order: radial_tables.layout(kind.basis, order)[:2],
             radial_function=kind.radial,
             has_pair=lambda p, q: p in kind.basis.degrees(abs(q), p),
         )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Shape
-from zwidgets.geometry import Disc
+from zwidgets.geometry import Disc, rescaled_point
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.moments.analysis import analyze_chords
 from zwidgets.kernels.moments.chord_tables import tables
@@ -20,7 +20,7 @@ from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.moments.synthesis import synthesize_chords
 from zwidgets.kernels.moments.turning import chords_to_zernike, zernike_to_chords
 from zwidgets.kernels.order.error_sums import chord_errors
-from zwidgets.moments.transforms.chunks import join_pieces, row_bands, stack_pieces
+from zwidgets.moments.transforms.chunks import join_chunks, row_bands, stack_chunks
 from zwidgets.threads import thread_map
 
 _WHOLE_PIXELS = 2**16  # a picture this small is not worth cutting or cropping
@@ -36,19 +36,16 @@ def analyze(pictures: NDArray[Any], disc: Disc, order: int, method: str) -> Floa
 
     stack = pictures.reshape(-1, *pictures.shape[-2:])
     (rows, columns), inner = disc.crop(stack.shape[1:])
-    if stack.dtype == np.float64 and stack.flags.c_contiguous:  # then cropping would only copy
+    if stack.dtype == np.float64 and stack.flags.c_contiguous:  # cropping columns would copy
         stack, inner = stack[:, rows], Disc((inner.center[0], disc.center[1]), disc.radius)
     else:
         stack = stack[:, rows, columns]
-    count, height, width = stack.shape
-    bands = row_bands(height, width, order)
 
-    def transform_piece(piece: tuple[slice, slice]) -> Floats:
-        return transform(as_input(stack[piece]), grid_of(inner, piece[1].start), order)
+    def transform_chunk(chunk: tuple[slice, slice]) -> Floats:
+        return transform(as_input(stack[chunk]), grid_of(inner, chunk[1].start), order)
 
-    groups = stack_pieces(count, height, width, order)
-    parts = thread_map(transform_piece, [(group, band) for group in groups for band in bands])
-    return join_pieces(parts, pictures.shape[:-2])
+    parts = thread_map(transform_chunk, stack_chunks(stack.shape, order))
+    return join_chunks(parts, pictures.shape[:-2])
 
 
 def synthesize(
@@ -61,16 +58,15 @@ def synthesize(
     table = tables(order)
     chords = to_chord_basis(values, order)
     out = np.zeros((len(chords), *shape))
-    whole = grid_of(disc) if extent is None or extent == shape else _resized(disc, extent, shape)
+    whole = _resized_grid(disc, extent, shape) if extent and extent != shape else grid_of(disc)
 
-    def paint_piece(piece: tuple[slice, slice]) -> None:
-        grid = (whole[0] - piece[1].start, *whole[1:])
+    def paint_chunk(chunk: tuple[slice, slice]) -> None:
+        grid = (whole[0] - chunk[1].start, *whole[1:])
         synthesize_chords(
-            chords[piece[0]], grid, order, table.from_legendre, table.gegenbauer, out[piece]
+            chords[chunk[0]], grid, order, table.from_legendre, table.gegenbauer, out[chunk]
         )
 
-    groups, bands = stack_pieces(len(out), *shape, order), row_bands(*shape, order)
-    thread_map(paint_piece, [(group, band) for group in groups for band in bands])
+    thread_map(paint_chunk, stack_chunks(out.shape, order))
     return out.reshape(*values.shape[:-1], *shape)
 
 
@@ -81,17 +77,17 @@ def mean_squared_errors(values: Floats, pictures: NDArray[Any], disc: Disc, orde
     stack = pictures.reshape(-1, *pictures.shape[-2:])[:, *window]
     bands = row_bands(stack.shape[1], stack.shape[2], order, work_per_pixel=order // 8 + 1)
 
-    def sum_piece(piece: tuple[int, slice]) -> Floats:
-        grid = grid_of(inner, piece[1].start)
-        return chord_errors(as_input(stack[piece]), chords[piece[0]], grid, order, gegenbauer)
+    def sum_chunk(chunk: tuple[int, slice]) -> Floats:
+        grid = grid_of(inner, chunk[1].start)
+        return chord_errors(as_input(stack[chunk]), chords[chunk[0]], grid, order, gegenbauer)
 
-    parts = thread_map(sum_piece, [(index, band) for index in range(len(stack)) for band in bands])
-    sums = join_pieces([part[None] for part in parts], values.shape[:-1])
+    parts = thread_map(sum_chunk, [(index, band) for index in range(len(stack)) for band in bands])
+    sums = join_chunks([part[None] for part in parts], values.shape[:-1])
     return sums[..., :-1] / sums[..., -1:]
 
 
 def to_chord_basis(values: Floats, order: int) -> Floats:
-    """A new array (pictures, count) of the same series in the basis of `kernels.tables`."""
+    """A new array (pictures, count) of the same series in the basis of `chord_tables`."""
     chords = np.array(values, dtype=np.float64, order="C").reshape(-1, values.shape[-1])
     zernike_to_chords(chords, order, tables(order).turning)
     return chords
@@ -102,10 +98,11 @@ def grid_of(disc: Disc, first_row: int = 0) -> Grid:
     return disc.center[0] - first_row, disc.center[1], disc.radius, disc.radius
 
 
-def _resized(disc: Disc, extent: Shape, shape: Shape) -> Grid:
+def _resized_grid(disc: Disc, extent: Shape, shape: Shape) -> Grid:
+    """Unlike `Disc.rescaled`, this stretches the disc if the picture's proportions change."""
+    row, column = rescaled_point(disc.center, extent, shape)
     down, across = shape[0] / extent[0], shape[1] / extent[1]
-    row, column = (disc.center[0] + 0.5) * down - 0.5, (disc.center[1] + 0.5) * across - 0.5
-    # Rounding must not hide that a centred disc is still centred, which halves the work.
+    # Round, so that a centred disc stays exactly centred: kernels then do half the work.
     return round(row, 12), round(column, 12), disc.radius * down, disc.radius * across
 
 

@@ -1,4 +1,4 @@
-"""Cutting work into pieces that fit the cache and spread over threads.
+"""Cutting work into chunks that fit the cache and spread over threads.
 
 The cuts depend on the shapes alone, so results do not depend on the number of threads.
 """
@@ -9,25 +9,29 @@ import numpy as np
 
 from zwidgets.checks import Floats
 
-_PIECE_PIXELS = 2**18
+_CHUNK_PIXELS = 2**18
 
 
-def stack_pieces(count: int, rows: int, columns: int, order: int) -> list[slice]:
-    """Groups of pictures. A small picture at a high order weighs as much as its moments."""
-    step = max(1, _PIECE_PIXELS // max(rows * columns, (order + 1) ** 2))
-    return [slice(start, start + step) for start in range(0, count, step)]
+def stack_chunks(
+    shape: tuple[int, ...], order: int, bands: list[slice] | None = None
+) -> list[tuple[slice, slice]]:
+    """(pictures, rows) of each chunk. A picture counts as at least (order + 1)^2 pixels."""
+    count, rows, columns = shape
+    step = max(1, _CHUNK_PIXELS // max(rows * columns, (order + 1) ** 2))
+    bands = bands or row_bands(rows, columns, order)
+    return [(slice(start, start + step), band) for start in range(0, count, step) for band in bands]
 
 
 def row_bands(rows: int, columns: int, order: int, work_per_pixel: int = 1) -> list[slice]:
     """Bands of a picture's rows, tall enough that each band's fixed cost, order^3, stays small."""
-    count = rows // max(2 * _PIECE_PIXELS // (columns * work_per_pixel), order, 32)
+    count = rows // max(2 * _CHUNK_PIXELS // (columns * work_per_pixel), order, 32)
     if count < 2:
         return [slice(0, rows)]
     return [slice(rows * band // count, rows * (band + 1) // count) for band in range(count)]
 
 
-def join_pieces(parts: list[Floats], stack_shape: tuple[int, ...]) -> Floats:
-    """(*stack_shape, count) from each piece's (pictures, count), summing over a picture's bands."""
+def join_chunks(parts: list[Floats], stack_shape: tuple[int, ...]) -> Floats:
+    """(*stack_shape, count) from each chunk's (pictures, count), summing over a picture's bands."""
     values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     if len(values) == math.prod(stack_shape):
         return values.reshape(*stack_shape, -1)

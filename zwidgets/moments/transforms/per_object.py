@@ -50,9 +50,9 @@ def region_moments(
     chords_to_zernike(values, order + edges, table.turning)
     if not edges:
         return values
-    return integrate_lines(values, np.zeros((len(values), order + 3, 2)), order)  # an empty rim
+    return integrate_lines(values, np.zeros((len(values), order + 3, 2)), order)  # 0 on the rim
 
 
 def as_moments(values: Floats, order: int) -> ZernikeMoments:
-    """Wrap coefficients from discs of any place and size, for their complex forms."""
+    """Coefficients as a result on a placeholder disc, for its `complex` and `magnitudes`."""
     return ZernikeMoments(values, order, (1, 1), "area", None, _UNIT_DISC)

@@ -21,10 +21,10 @@ from zwidgets.moments.transforms import radial_tables
 from zwidgets.moments.transforms.radial_tables import RadialBasis
 from zwidgets.threads import thread_map
 
-_MIN_RINGS = 32  # so that the tiling adds no coarseness of its own to a small disc
-_RINGS_PER_JOB = 128
-_ENTRIES_PER_JOB = 2**18
-_CUBIC_REACH = 2
+_MIN_RINGS = 32  # so that even a small disc's sectors are narrow
+_CHUNK_RINGS = 128
+_CHUNK_ENTRIES = 2**18
+_CUBIC_REACH = 2  # pixels that bicubic interpolation reads past the rim
 
 ZERNIKE = RadialBasis(
     degrees=lambda q, order: range(q, order + 1, 2),
@@ -72,11 +72,6 @@ class PolarTiling:
         return (ring + 0.5) / self.rings, (sector + 0.5) * (np.pi / 2) / (2 * ring + 1)
 
 
-def analyze_zernike(pictures: NDArray[Any], disc: Disc, order: int) -> Floats:
-    """Orthonormal Zernike coefficients in ANSI order, (..., count), of checked pictures."""
-    return analyze(pictures, disc, order, ZERNIKE)
-
-
 def analyze(pictures: NDArray[Any], disc: Disc, order: int, basis: RadialBasis) -> Floats:
     """Orthonormal coefficients (..., count) of checked pictures (..., rows, columns)."""
     rings = PolarTiling.for_disc(disc).rings
@@ -85,9 +80,9 @@ def analyze(pictures: NDArray[Any], disc: Disc, order: int, basis: RadialBasis) 
     stack = stack.reshape(-1, *stack.shape[-2:])
     places = radial_tables.layout(basis, order).places
     values = np.empty((len(stack), len(places)))
-    size = max(1, _ENTRIES_PER_JOB // max(stack[0].size, (order + 1) * (order + _RINGS_PER_JOB)))
+    size = max(1, _CHUNK_ENTRIES // max(stack[0].size, (order + 1) * (order + _CHUNK_RINGS)))
 
-    def analyze_part(start: int) -> None:
+    def analyze_chunk(start: int) -> None:
         at_nodes = _harmonics_at_nodes(as_input(stack[start : start + size]), disc, rings, order)
         box = np.empty((len(at_nodes), order + 1, order + 1, 2))
         with np.errstate(invalid="ignore", over="ignore"):
@@ -95,13 +90,14 @@ def analyze(pictures: NDArray[Any], disc: Disc, order: int, basis: RadialBasis) 
                 np.matmul(table, at_nodes[:, q], out=box[:, q])
         values[start : start + size] = box.reshape(len(box), -1)[:, places]
 
-    thread_map(analyze_part, range(0, len(stack), size))
+    thread_map(analyze_chunk, range(0, len(stack), size))
     return values.reshape(*pictures.shape[:-2], -1)
 
 
 def _harmonics_at_nodes(stack: Floats, disc: Disc, rings: int, order: int) -> Floats:
-    """(picture, q, node, 2): summed against R(node), they integrate R cos(q phi), R sin(q phi)."""
+    """(picture, q, node, 2): weights of R(node) in the integrals of f R cos and f R sin(q phi)."""
     width = disc.radius / rings
+    # Only the rings between the picture's nearest and farthest points are visited.
     offsets = [abs(c - (n - 1) / 2) for c, n in zip(disc.center, stack.shape[1:], strict=True)]
     halves = [n / 2 for n in stack.shape[1:]]
     nearest = math.hypot(*(max(o - h, 0) for o, h in zip(offsets, halves, strict=True)))
@@ -109,14 +105,14 @@ def _harmonics_at_nodes(stack: Floats, disc: Disc, rings: int, order: int) -> Fl
     end = min(rings, math.ceil(farthest / width))
 
     def integrate(start: int) -> Floats:
-        stop = min(start + _RINGS_PER_JOB, end)
+        stop = min(start + _CHUNK_RINGS, end)
         sums = np.zeros((len(stack), stop - start, order + 1, 2))
         ring_harmonics(stack, disc.center, width, start, sums)
         with np.errstate(invalid="ignore", over="ignore"):
             weights = radial_tables.ring_weights(order, rings, start, stop)
             return weights @ sums.reshape(len(stack), stop - start, -1)
 
-    starts = range(min(int(nearest / width), end - 1), end, _RINGS_PER_JOB)
+    starts = range(min(int(nearest / width), end - 1), end, _CHUNK_RINGS)
     total = np.zeros((len(stack), order + 2, 2 * order + 2))
     for batch in range(0, len(starts), 32):  # bounds the partial sums held at once
         with np.errstate(invalid="ignore", over="ignore"):

@@ -1,4 +1,4 @@
-"""The radial half of the polar transform: all that it knows of a family.
+"""Tables of a family's radial polynomials, for the polar transform.
 
 A polynomial is fixed by its values at a few Gauss nodes, so a family is only ever evaluated
 there. Integrals over rings and values between nodes come from matrices that all families share.
@@ -7,6 +7,7 @@ there. Integrals over rings and values between nodes come from matrices that all
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,9 +45,8 @@ def jacobi(count: int, beta: float, t: Floats, factor: Floats | float = 1.0) -> 
     return rows
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A family's (p, q) in the order of `values`, and their places in a (q, p, cos or sin) box."""
+class Layout(NamedTuple):
+    """A family's (p, q) in the order of `values`, and their flat indices in (q, p, cos or sin)."""
 
     p: Integers
     q: Integers
@@ -117,8 +117,8 @@ def ring_weights(order: int, rings: int, start: int, stop: int) -> Floats:
 
 
 @lru_cache(maxsize=2)
-def refinement(order: int) -> Floats:
-    """(row, node): from values at the nodes to the rows of `paint_harmonics`' table."""
+def node_interpolation(order: int) -> Floats:
+    """(radius, node): interpolates from the nodes to the radii of `paint_harmonics`' table."""
     steps = _OVERSAMPLING * (order + 1)
     angles = np.arange(-TAPS // 2, steps + TAPS // 2 + 1) * (np.pi / steps)
     return jacobi(order + 2, 0, -np.cos(angles)).T @ _nodes(order)[2]
