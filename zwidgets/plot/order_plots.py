@@ -130,10 +130,10 @@ def reconstruction_strip(
         if moments.channel_axis is not None:
             rebuilt = np.moveaxis(rebuilt, moments.channel_axis, -1)
         rebuilt[~moments.support[np.ix_(*map(_nearest_pixels, moments.shape, shape))]] = np.nan
-        tiles.append((str(order), rebuilt))
+        tiles.append((str(order), check_shown(rebuilt, "moments' picture", alpha=False)))
     if image is not None:
-        tiles.insert(0, ("picture", check_shown(image)))
-    limits = value_limits(check_shown(tiles[-1 if image is None else 0][1]))
+        tiles.insert(0, ("picture", check_shown(image, alpha=False)))
+    limits = value_limits(tiles[-1 if image is None else 0][1])
 
     columns = min(check_integer(columns, "columns", 1), len(tiles))
     rows = math.ceil(len(tiles) / columns)

@@ -115,18 +115,16 @@ def reconstruction(
     >>> axes[1].get_title()
     'Order 6'
     """
-    whole = moments.reconstruct()
-    values, rebuilt = check_shown(image), check_shown(whole, "moments' picture")
+    values = check_shown(image, alpha=False)
+    rebuilt = check_shown(moments.reconstruct(), "moments' picture", alpha=False)
     if rebuilt.shape != values.shape:
         raise ValueError(f"image has shape {values.shape}, but the moments have {rebuilt.shape}")
-    # If the moments hold an alpha channel, its error counts as any other channel's.
-    residual = np.subtract(image, whole) if np.shape(image) == whole.shape else values - rebuilt
-    rebuilt[~moments.support] = residual[~moments.support] = np.nan
+    rebuilt[~moments.support] = np.nan
     limits, disc = value_limits(values), getattr(moments, "disc", None)
     axes = _row_of_axes(axes, 3, (10, 3.4))
     picture(values, disc=disc, limits=limits, ax=axes[0]).set_title("Picture")
     picture(rebuilt, limits=limits, ax=axes[1]).set_title(f"Order {moments.order}")
-    difference(residual, ax=axes[2]).set_title("Residual")
+    difference(values - rebuilt, ax=axes[2]).set_title("Residual")
     return axes
 
 
@@ -179,11 +177,14 @@ def _row_of_axes(
     return axes
 
 
-def check_shown(image: ArrayLike, name: str = "image") -> Floats:
-    """Return one picture as (rows, columns) or (rows, columns, 3), without an alpha channel."""
+def check_shown(image: ArrayLike, name: str = "image", *, alpha: bool = True) -> Floats:
+    """Return one picture as (rows, columns) or (rows, columns, 3).
+
+    Plots of moments pass `alpha=False`, since moments see the colours under transparent pixels.
+    """
     channels = check_pictures(image, "guess", name, single=True)
     if len(channels) in (2, 4):
-        channels = flatten_alpha(channels) if is_opacity(channels[-1]) else channels[:-1]
+        channels = flatten_alpha(channels) if alpha and is_opacity(channels[-1]) else channels[:-1]
     return np.asarray(channels[0] if len(channels) == 1 else np.moveaxis(channels, 0, -1), float)
 
 
