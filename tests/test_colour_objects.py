@@ -267,3 +267,25 @@ def test_the_disc_and_the_axis_are_those_of_the_segmented_object(name):
     assert disc.radius == pytest.approx(row["radius"], abs=2)
     axis = zw.symmetry_axis(picture, channel_axis=-1, prefer="long")
     assert np.degrees(axis.angle) == pytest.approx(20, abs=0.3)
+
+
+def test_the_soft_edge_of_a_large_shadow_does_not_part_the_ground():
+    light = 0.72 + 0.25 * np.tanh((COLUMNS - 200) / 16)
+    picture = shot(WHITE, (LEAF, BLACK)) * light[..., None]
+    assert_found(segment_objects(picture, channel_axis=-1), [LEAF])
+
+
+def test_a_pale_bump_is_left_off_a_seed_but_a_stalk_is_not():
+    seed, pale = oval(165, 150, 40), (228, 205, 190)
+    bump, stalk = slab(165, 195, 9, 12), slab(165, 230, 45, 6)
+    assert_found(
+        segment_objects(shot(WHITE, (bump, pale), (seed, BROWN)), channel_axis=-1), [seed], 0.02
+    )
+    labels = segment_objects(shot(WHITE, (stalk, pale), (seed, BROWN)), channel_axis=-1)
+    assert_found(labels, [seed | stalk])
+
+
+def test_many_tiny_pale_seeds_are_not_dust():
+    seeds = [oval(row, column, 2.6) for row in range(150, 300, 25) for column in range(60, 400, 40)]
+    picture = shot(WHITE, (oval(70, 220, 45), BLACK), *each(seeds, (170, 168, 165)))[..., 1]
+    assert segment_objects(picture).max() == 1 + len(seeds)

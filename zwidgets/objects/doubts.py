@@ -34,16 +34,15 @@ def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
     """Dust is tiny beside the largest object, and often pale or hair-like. Many bold things of one
     size are seeds, however small."""
     areas, largest = regions.areas(), _largest(regions)
-    least = _SPECK * math.sqrt(largest)
-    mass = areas * np.minimum(bold, 1) ** 3
-    is_small = (mass >= _LEAST_PIXELS) & (mass < 3 * least) & ((bold > 1) | (areas > 50))
-    if np.count_nonzero(is_small) >= 5:
+    least = max(_SPECK * math.sqrt(largest), _LEAST_PIXELS)
+    is_speck = areas * np.minimum(bold, 1) ** 3 < least
+    is_candidate = (areas >= _LEAST_PIXELS) & (areas < 10 * least)
+    for is_small, fewest in (is_candidate & ((bold > 1) | (areas > 50)), 5), (is_candidate, 20):
         usual = quantile(areas[is_small], 0.5)
-        # Dust has ever more of the smaller sizes.
         alike = np.count_nonzero(is_small & (areas > 0.6 * usual) & (areas < usual / 0.6))
-        if alike > 1.5 * np.count_nonzero((areas <= 0.6 * usual) & (areas > usual / 8)):
-            least = min(least, quantile(mass[is_small], 0.5) / 3)
-    is_speck = mass < max(least, _LEAST_PIXELS)
+        # Dust comes in all sizes.
+        if alike >= max(fewest, 0.7 * np.count_nonzero((areas > usual / 8) & (areas < 8 * usual))):
+            is_speck &= ~is_small | (areas < usual / 3)
     if (is_minor := ~is_speck & (areas < _MINOR * largest)).any():
         is_speck[is_minor] = forms_of(regions.chosen(is_minor)).slender > _HAIR
     return is_speck

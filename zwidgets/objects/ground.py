@@ -21,6 +21,7 @@ _CELLS = 80  # along the side of a square picture
 _MOST_CELLS = 512  # along the side of a very long one
 _MARGIN = 0.06  # of a side: "near the border", wider than a scanner's edge
 _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
+_SOFT_EDGE = 2.5  # times the slope of plain ground
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
 _SAME_COLOUR, _EXACT = 0.05, 1e-4  # of the picture's range
 _FLAT_SHARE = 0.75  # of the margin: this much of one exact colour is a drawn or clipped ground
@@ -86,8 +87,8 @@ def contrast_with_ground(
     elif is_ground[near].mean() < _FLAT_SHARE:
         gentle = math.hypot(*metric.sum(axis=1)) / (_SHADE_WIDTH * math.sqrt(math.prod(shape)))
         cell_colours = _in_metric(metric, means)
-        is_plain = _plain_cells(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
-        is_ground = _ground_cells(is_plain, cell_colours, near)
+        unevenness = _unevenness(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
+        is_ground = _ground_cells(unevenness, cell_colours, near)
         is_ground, ground = (
             (is_ground, _spread(means, is_ground)) if is_ground.any() else (near, usual)
         )
@@ -105,13 +106,14 @@ def _cell_means(pixels: Singles, cell: int) -> Singles:
     return pixels if cell == 1 else binned(pixels, None, cell).astype(np.float32)
 
 
-def _plain_cells(rough: Singles, trend: Singles, near: Booleans, gentle: float) -> Booleans:
-    """Where the slope within a cell and between cells is as on the ground, or `gentle`.
+def _unevenness(rough: Singles, trend: Singles, near: Booleans, gentle: float) -> Singles:
+    """The slope within each cell or between cells, where 1 is the most that plain ground has.
 
-    Between cells, texture and noise average out, and fainter edges show.
+    That is twice its usual slope, or `gentle`. Between cells, texture and noise average out, and
+    fainter edges show.
     """
-    is_smooth = rough <= max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())))
-    return is_smooth & (trend <= max(2.5 * quantile(trend[near], 0.4), gentle))
+    within = max(2 * quantile(rough[near], 0.4), min(gentle, 0.25 * float(rough.max())), 1e-20)
+    return np.maximum(rough / within, trend / max(2.5 * quantile(trend[near], 0.4), gentle))
 
 
 def _whole_cells(mask: Booleans, cell: int) -> Booleans:
@@ -142,8 +144,8 @@ def _in_metric(metric: Singles, colours: Singles) -> Singles:
     return (metric @ colours.reshape(len(colours), -1)).reshape(colours.shape)
 
 
-def _ground_cells(is_plain: Booleans, means: Singles, near: Booleans) -> Booleans:
-    zones, count = ndimage.label(is_plain)
+def _ground_cells(unevenness: Singles, means: Singles, near: Booleans) -> Booleans:
+    zones, count = ndimage.label(unevenness <= 1)
     flat = zones.ravel()
     sizes = np.maximum(np.bincount(flat, minlength=count + 1), 1)
     votes = np.bincount(zones[near], minlength=count + 1)
@@ -158,6 +160,10 @@ def _ground_cells(is_plain: Booleans, means: Singles, near: Booleans) -> Boolean
     alike = np.linalg.norm(colours[:, :, None] - colours[:, None], axis=0) < _SAME_COLOUR
     chosen = np.zeros(count + 1, bool)
     chosen[leaders[alike[(alike @ votes[leaders]).argmax()]]] = True
+    # The soft edge of a shadow may part two areas of ground that both show on much of the border.
+    areas = ndimage.label(unevenness <= _SOFT_EDGE)[0]
+    beyond = zones[np.isin(areas, areas[chosen[zones]])]
+    chosen[beyond] |= votes[beyond] > 0.1 * votes.sum()
     for _ in range(3):
         gaps = np.linalg.norm(means - _spread(means, chosen[zones]), axis=0)
         matches = np.bincount(flat, gaps.ravel() < _SAME_COLOUR) > 0.5 * sizes

@@ -8,8 +8,9 @@ from zwidgets.checks import Booleans, Integers
 from zwidgets.kernels.objects.colour_distances import Singles
 from zwidgets.kernels.objects.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
 from zwidgets.objects.ground import Contrast
-from zwidgets.objects.morphology import narrowed, widened
+from zwidgets.objects.morphology import Parts, narrowed, widened
 from zwidgets.objects.overview import Overview, quantile, thinned
+from zwidgets.objects.probes import means_inside
 
 _SURE_GROUND = 0.08  # of the bold level
 _PALEST = 0.2  # of the bold level
@@ -72,7 +73,7 @@ def outlined(overview: Overview, contrast: Contrast) -> Outlines:
     is_object = narrowed(is_bold)
     pale, faint = _pale_and_faint(overview, contrast, level, is_bold, is_object, is_ground)
     is_object.ravel()[pale] = is_ground.ravel()[faint] = True
-    mask = is_bold | grown(is_object, is_ground, contrast.slope)
+    mask = _without_fringes(is_bold | grown(is_object, is_ground, contrast.slope), is_bold)
     return Outlines(
         mask,
         shows_ground=~mask & (distance < level / 2),
@@ -117,6 +118,26 @@ def _pale_and_faint(
     if (is_soft := is_pale & ~is_sharp).any():
         is_pale &= ~(is_soft & contrast.dimmed(overview).take(places))
     return places[is_pale], places[~(is_clear | is_crisp)]
+
+
+def _without_fringes(mask: Booleans, is_bold: Booleans) -> Booleans:
+    """Without the pale bumps that shade and compression add to a bold, convex object.
+
+    A true pale margin or tip leaves the object as convex, and a stalk reaches farther out.
+    """
+    solid = mask & widened(is_bold)
+    if np.count_nonzero(mask) < 1.01 * np.count_nonzero(solid):
+        return mask
+    whole, cores = Parts(mask), Parts(solid)
+    owners = whole.regions.painted()[*cores.regions.runs[cores.regions.starts[:-1], :2].T] - 1
+    is_spoilt = cores.forms.convex > np.maximum(whole.forms.convex[owners] + 0.01, 0.95)
+    is_spoilt &= cores.forms.area > 0.6 * whole.forms.area[owners]
+    if not is_spoilt.any():
+        return mask
+    fringes = Parts(mask & ~solid).regions
+    is_bump = means_inside(fringes, ~widened(is_bold, 2 * _RINGING)) == 0
+    spoilt = whole.regions.chosen(np.isin(np.arange(len(whole.regions)), owners[is_spoilt]))
+    return mask & ((fringes.chosen(is_bump).painted() == 0) | (spoilt.painted() == 0))
 
 
 def grown(is_object: Booleans, is_ground: Booleans, slope: Singles) -> Booleans:
