@@ -13,8 +13,7 @@ from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landma
 from zwidgets.batch.settings import Scale, Settings
 from zwidgets.batch.sides import heading, sides
 from zwidgets.checks import Booleans, Floats
-from zwidgets.moments.transforms.per_object import as_moments, check_intensity
-from zwidgets.moments.transforms.true_moments import true_moments
+from zwidgets.moments.transforms.per_object import as_moments, check_intensity, region_moments
 from zwidgets.objects.regions import Regions, find_regions
 from zwidgets.threads import thread_map
 
@@ -153,7 +152,7 @@ def _measure(
     block |= {"label": regions.labels, "pixels": pixels, "area": pixels * size * down}
     block |= {"center_row": discs[:, 0], "center_column": discs[:, 1], "radius": discs[:, 2]}
     block |= {"pixel_size": np.full(count, size), "pixel_aspect": np.full(count, regions.aspect)}
-    block["shape"] = _polar(true_moments(regions, None, discs, settings.order), settings)
+    block["shape"] = _polar(region_moments(regions, None, discs, settings.order), settings)
     flags = regions.doubts | {
         "touches the border": regions.touch_border(),
         "tiny": pixels < TINY,
@@ -191,7 +190,7 @@ def intensity_columns(
 
 
 def _intensity(regions: Regions, picture: Floats, discs: Floats, settings: Settings) -> Block:
-    values = true_moments(regions, picture, discs, settings.order)
+    values = region_moments(regions, picture, discs, settings.order)
     values[~np.isfinite(values).all(axis=1)] = np.nan
     mean = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / (regions.aspect * regions.areas()))
     return {"mean_intensity": mean, "intensity": _polar(values, settings)}

@@ -1,4 +1,7 @@
-"""Plots of results. Each takes `ax=` or `axes=`, returns it and never calls `show`."""
+"""Plots of results. Each draws on `ax` or `axes`, or else on a new figure, and returns the axes.
+
+None calls `show`.
+"""
 
 from zwidgets.plot.basis_plots import basis_function, basis_gallery, pixel_grid, radial_profile
 from zwidgets.plot.fit_plots import bias_and_spread, coefficient_path, penalty_path, symmetrization

@@ -110,8 +110,6 @@ def basis_function(
     part
         "real", "imaginary", "magnitude", "phase", or "cos/sin" for the real functions of optics:
         R cos(q phi) where q >= 0, and R sin(|q| phi) where q < 0.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

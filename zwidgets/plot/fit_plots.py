@@ -38,8 +38,6 @@ def coefficient_path(path: PenaltyPath, *, count: int = 40, ax: Axes | None = No
         A result of `zwidgets.penalty_path`. Of colour or a stack, the first picture is shown.
     count
         How many to show, spread evenly over the orders. The mean is left out.
-    ax
-        Where to draw. Default: a new figure.
     """
     check_result(path, PenaltyPath, "path", "zwidgets.penalty_path")
     count, ax = check_integer(count, "count", 1, 10_000), axes_or_new(ax)
@@ -60,8 +58,6 @@ def symmetrization(
         Fits of one picture, each with `symmetry=Mirror(...)`.
     label
         A name for the legend, when several pictures share the axes.
-    ax
-        Where to draw. Default: a new figure.
     """
     left, name = [], "Strength"
     for fit in fits:

@@ -115,8 +115,6 @@ def error_curve(
         What to compare with: the picture itself, or a clean one.
     label
         Names the curve in a legend. Further curves on the same axes take other colours.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

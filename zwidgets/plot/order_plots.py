@@ -44,8 +44,6 @@ def order_curves(
         Which to show. Default: all.
     simulation
         From `theory.simulate`: adds the mean of JD(N) and the band that holds 90% of the runs.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------
@@ -107,8 +105,6 @@ def reconstruction_strip(
         The picture, grey or with its channels last. It comes first and sets the grey scale.
     columns
         Pictures per row.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------
@@ -164,8 +160,6 @@ def moment_decay(
         moment: orders below that line add more noise than picture.
     law
         From `theory.smoothness`, to draw beside Legendre moments.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

@@ -37,8 +37,6 @@ def picture(
         The disc to outline, if any.
     limits
         The values shown as black and white. Default: the lowest and the highest.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------
@@ -73,8 +71,6 @@ def difference(image: ArrayLike, *, limit: float | None = None, ax: Axes | None 
         (rows, columns), or colour, which is turned to grey. NaN is left blank.
     limit
         The size at which colours saturate. Default: the largest.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

@@ -36,8 +36,6 @@ def axis(
         One axis, or several with the best first.
     image
         The picture to show beneath, grey or with the channels last. Default: what `ax` shows.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

@@ -41,8 +41,6 @@ def objects(
         A label image or a mask, as for `measure_regions`.
     table
         The rows measured on this picture. Only their objects are drawn, the doubtful ones in pink.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------
@@ -92,8 +90,6 @@ def objects_in_file(
         The file as the table names it, or just its name. Default: the table's first.
     segment
         What the table was measured with, as for `read_specimen`.
-    ax
-        Where to draw. Default: a new figure.
 
     Examples
     --------

@@ -12,7 +12,7 @@ from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.geometry import with_margin
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima, mirror_series, nearby_minima
-from zwidgets.moments.transforms.true_moments import true_moments
+from zwidgets.moments.transforms.per_object import region_moments
 from zwidgets.objects.regions import Regions
 from zwidgets.symmetry import curve
 from zwidgets.symmetry.cropping import default_order
@@ -154,7 +154,7 @@ def _across(angle: Floats, aspect: float) -> Floats:
 
 
 def _moments(regions: Regions, centers: Floats, radii: Floats, order: int) -> Floats:
-    return true_moments(regions, None, np.column_stack([centers, radii]), order)
+    return region_moments(regions, None, np.column_stack([centers, radii]), order)
 
 
 def _up_to(values: Floats, order: int) -> Floats:

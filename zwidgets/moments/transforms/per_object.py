@@ -7,9 +7,11 @@ from zwidgets.arrays import check_grey
 from zwidgets.checks import Floats, Shape
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.moments.analysis import analyze_chords
 from zwidgets.kernels.moments.chord_tables import tables
 from zwidgets.kernels.moments.pixel_integrals import integrate_lines
 from zwidgets.kernels.moments.region_sums import analyze_regions
+from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.moments.turning import chords_to_zernike
 from zwidgets.moments.zernike import ZernikeMoments
 from zwidgets.objects.regions import Regions, box_areas
@@ -27,30 +29,38 @@ def check_intensity(intensity: ArrayLike, shape: Shape) -> Floats:
 
 
 def region_moments(
-    regions: Regions, picture: Floats | None, discs: Floats, order: int, method: str
+    regions: Regions, picture: Floats | None, discs: Floats, order: int, method: str = "area"
 ) -> Floats:
     """(objects, count), as `chords.analyze` gives for each object with all else set to zero.
 
     Without a picture the objects have the value 1. For "area", discs must cover whole pixels.
+    On oblong pixels a disc is an ellipse of the grid, with its radius in pixel widths.
     """
     table, edges = tables(order), method == "area"
-    canvas = np.empty(box_areas(regions.boxes).max(initial=0))
-    values = analyze_regions(
-        regions.runs,
-        regions.starts,
-        regions.boxes,
-        _NO_PICTURE if picture is None else picture,
-        as_input(discs),
-        order + edges,
-        edges,
-        table.to_integrals if edges else table.to_legendre,
-        table.gegenbauer,
-        (canvas, as_input(canvas)),
-    )
+    conversion = table.to_integrals if edges else table.to_legendre
+    options = order + edges, edges, conversion, table.gegenbauer
+    if regions.aspect == 1:
+        canvas = np.empty(box_areas(regions.boxes).max(initial=0))
+        arrays = regions.runs, regions.starts, regions.boxes
+        pixels, scratch = _NO_PICTURE if picture is None else picture, (canvas, as_input(canvas))
+        values = analyze_regions(*arrays, pixels, as_input(discs), *options, scratch)
+    else:
+        objects = (_alone(regions[i : i + 1], picture, disc) for i, disc in enumerate(discs))
+        values = np.concatenate([analyze_chords(alone, grid, *options) for alone, grid in objects])
     chords_to_zernike(values, order + edges, table.turning)
     if not edges:
         return values
     return integrate_lines(values, np.zeros((len(values), order + 3, 2)), order)  # 0 on the rim
+
+
+def _alone(region: Regions, picture: Floats | None, disc: Floats) -> tuple[Floats, Grid]:
+    """One object in its box, as a stack of one picture, and its disc there."""
+    (top, left, bottom, right), (row, column, radius) = region.boxes[0].tolist(), disc.tolist()
+    alone = np.zeros((1, bottom - top, right - left))
+    for line, first, stop in region.runs.tolist():
+        pixels = 1 if picture is None else picture[line, first:stop]
+        alone[0, line - top, first - left : stop - left] = pixels
+    return as_input(alone), (row - top, column - left, radius / region.aspect, radius)
 
 
 def as_moments(values: Floats, order: int) -> ZernikeMoments:
