@@ -41,9 +41,9 @@ def region_moments(
     options = order + edges, edges, conversion, table.gegenbauer
     if regions.aspect == 1:
         canvas = np.empty(box_areas(regions.boxes).max(initial=0))
-        arrays = regions.runs, regions.starts, regions.boxes
+        runs, starts, boxes = regions.runs, regions.starts, regions.boxes
         pixels, scratch = _NO_PICTURE if picture is None else picture, (canvas, as_input(canvas))
-        values = analyze_regions(*arrays, pixels, as_input(discs), *options, scratch)
+        values = analyze_regions(runs, starts, boxes, pixels, as_input(discs), *options, scratch)
     else:
         objects = (_alone(regions[i : i + 1], picture, disc) for i, disc in enumerate(discs))
         values = np.concatenate([analyze_chords(alone, grid, *options) for alone, grid in objects])
