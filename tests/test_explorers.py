@@ -1,8 +1,12 @@
 """The explorers through their traits and canvas events, without a browser."""
 
+import ast
+import dataclasses
 import gc
 import io
 import math
+import subprocess
+import sys
 import threading
 import weakref
 from pathlib import Path
@@ -15,8 +19,10 @@ import pandas as pd
 import pytest
 from naive_widgets import run_script
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 import zwidgets as zw
+from zwidgets.moments.families import FAMILIES, Family, PolarMoments, RadialBasis, jacobi
 from zwidgets.widgets import (
     BasisExplorer,
     OrderExplorer,
@@ -160,39 +166,112 @@ def test_an_error_is_shown_and_the_explorer_goes_on(make):
     assert explorer.canvas.error == ""
 
 
+MISSING = dict.fromkeys(("Reconstruction", "Order"), "missing")
+
+
 @pytest.mark.parametrize(
-    "image",
+    ("image", "refusals"),
     [
-        np.ones((1, 1)),
-        np.arange(9.0)[None],
-        np.zeros((12, 12)),
-        np.full((12, 12), np.nan),
-        np.where(HOLE, np.inf, GREY),
-        GREY[:16, :16] * 1e200,
-        GREY[:16, :16] * 1e-200,
-        GREY > 0.5,
-        (GREY * 60000).astype(">u2"),
-        np.ma.masked_array(GREY, HOLE),
-        np.dstack([GREY] * 4),
+        (np.ones((1, 1)), {"Symmetry": "too few to show symmetry"}),
+        (np.arange(9.0)[None], {"Symmetry": "too few to show symmetry"}),
+        (np.zeros((12, 12)), {}),
+        (np.full((12, 12), np.nan), MISSING | {"Symmetry": "no usable pixel"}),
+        (np.where(HOLE, np.inf, GREY), dict.fromkeys([*MISSING, "Symmetry"], "infinit")),
+        (GREY[:16, :16] * 1e200, {"Reconstruction": "overflow", "Order": "scale it"}),
+        (GREY[:16, :16] * 1e-200, {"Order": "scale it"}),
+        (GREY > 0.5, {}),
+        ((GREY * 60000).astype(">u2"), {}),
+        (np.ma.masked_array(GREY, HOLE), MISSING),
+        (np.dstack([GREY] * 4), {}),
     ],
 )
-def test_odd_pictures_give_a_frame_or_plain_words(make, image):
+def test_odd_pictures_give_a_frame_or_plain_words(make, image, refusals):
     dashboard = make(zw.explore, image)
     dashboard["order"].runs, dashboard["symmetry"].order = 2, 6
     for explorer in dashboard:
-        try:
-            numbers = explorer.numbers.values()
-        except ValueError as error:
-            assert explorer.canvas.error == str(error) != ""
+        if explorer.title in refusals:
+            with pytest.raises(ValueError, match=refusals[explorer.title]) as raised:
+                _ = explorer.numbers
+            assert explorer.canvas.error == str(raised.value)
         else:
-            assert all(value is None or math.isfinite(value) for value in numbers)
+            numbers = [value for value in explorer.numbers.values() if value is not None]
+            assert numbers and np.isfinite(numbers).all() and explorer.canvas.error == ""
+
+
+def test_an_array_with_alpha_is_flattened_as_its_file_is(make, tmp_path):
+    rgba = np.zeros((2, 20, 30, 4), np.uint8)
+    rgba[..., 0], rgba[1, 5:15, 5:25, 3], rgba[1, 5:10, 5:25, 3] = 200, 255, 102
+    Image.fromarray(rgba[1]).save(tmp_path / "alpha.png")
+    source = make(zw.widgets.Source, rgba)
+    source.turn_to(1)
+    from_file = make(zw.widgets.Source, tmp_path / "alpha.png").picture.values
+    assert_allclose(source.picture.values / 255, from_file, atol=1e-6)
+
+
+def test_a_family_added_at_run_time_works_in_every_explorer(make, monkeypatch):
+    class LowTurnMoments(PolarMoments):
+        basis = RadialBasis(
+            degrees=lambda q, order: range(q, order + 1) if q <= 4 else range(0),
+            polynomials=lambda q, count, rho: jacobi(count, 2 * q + 1, 2 * rho - 1, rho**q),
+        )
+
+    opened_before = make(zw.explore, GREY)
+    family = Family.radial("low turn", "Low turn", LowTurnMoments)
+    monkeypatch.setitem(FAMILIES, family.name, family)
+    for dashboard in (opened_before, make(zw.explore, GREY)):
+        rebuilt, basis = dashboard["reconstruction"], dashboard["basis"]
+        rebuilt.basis, rebuilt.order, rebuilt.selected = family.name, 8, (6, 2)
+        basis.family, basis.p, basis.q = family.name, 7, 6
+        expected = LowTurnMoments.of(GREY, 8, disc=rebuilt.disc)
+        assert_allclose(rebuilt.result.values, expected.values, atol=1e-9)
+        assert "moment" in rebuilt.frame.panels
+        assert (basis.q, basis._second.min, basis._second.max) == (4, -4, 4)
+        assert_array_equal(basis.result, LowTurnMoments.function(7, 4, (320, 320)))
+        for explorer in (rebuilt, basis):
+            assert explorer.children[0].children[0].label == "Low turn"
+    for explorer in (rebuilt, basis):
+        assert run_script(explorer.code())["numbers"] == explorer.numbers
+        assert explorer.file("svg") and len(explorer.table())
+
+
+def test_scripts_use_public_names_and_run_in_a_fresh_process(make, tmp_path):
+    dashboard = make(zw.explore, "damaged_butterfly")
+    dashboard["order"].runs = 2
+    for explorer in dashboard:
+        code = explorer.code()
+        imports = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ImportFrom)]
+        ours = {node.module for node in imports if "zwidgets" in node.module}
+        assert ours <= {"zwidgets.moments.families"}
+        script = tmp_path / "exported.py"
+        script.write_text(code.removesuffix("plot(view)\nplt.show()\n"), encoding="utf-8")
+        printed = subprocess.check_output([sys.executable, script], text=True, cwd=tmp_path)
+        numbers = dict(line.split(": ") for line in printed.splitlines())
+        assert list(numbers) == list(explorer.numbers)
+        values = [*map(ast.literal_eval, numbers.values())], [*explorer.numbers.values()]
+        assert_allclose(*np.array(values, float), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("p", "q", "numbers"), [(0, 0, [1, 0, 1]), (3, -1, [7, 7, 8]), (4, 0, [11, 12, 9])]
+)
+def test_zernike_functions_get_the_numbers_of_optics(make, p, q, numbers):
+    assert list(make(BasisExplorer, GREY, p=p, q=q).numbers.values())[2:] == numbers
+
+
+def test_the_state_cannot_be_changed(make):
+    state = make(SymmetryExplorer, GREY, order=100, disc=zw.Disc((24, 24), 6))._settled()[0]
+    assert state.order == 100  # though the disc limits the moments to order 12
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        state.order = 12
+    with pytest.raises(TypeError, match="item assignment"):
+        state.settings["order"] = 12
 
 
 @pytest.mark.parametrize(
     ("given", "settings", "error", "words"),
     [
         (np.ones(5), {}, ValueError, "rows and columns"),
-        (np.ones((0, 5)), {}, ValueError, "rows and columns"),
+        (np.ones((0, 5)), {}, ValueError, "is empty"),
         (GREY + 0j, {}, TypeError, "complex"),
         (GREY, {"order": 501}, ValueError, "order"),
         (GREY, {"order": 2.5}, TypeError, "order"),
@@ -266,6 +345,15 @@ def test_damage_does_not_pull_the_disc_off_the_axis(make):
     assert explorer.result.disc.center[1] == pytest.approx(47.5, abs=1)
 
 
+def test_a_margin_that_leaves_the_picture_needs_no_fit(make):
+    image = zw.samples.butterfly(96)
+    explorer = make(SymmetryExplorer, image, order=16, strength=0)
+    assert explorer.result.disc == zw.symmetry_axis(image).disc
+    assert not explorer.result.disc.fits(image.shape)
+    tight = zw.Disc(explorer.result.disc.center, zw.Disc.around(image).radius)
+    assert_allclose(explorer.moments.values, zw.zernike_moments(image, 16, disc=tight).values)
+
+
 def test_closing_frees_widgets_threads_and_memory():
     registry, threads = ipywidgets.widgets.widget._instances, set(threading.enumerate())
     before = set(registry)
@@ -316,6 +404,10 @@ def test_review_sorts_by_doubt_and_exports_corrections(make, leaves, as_table):
     assert [panel.title for panel in explorer.frame.panels.values()] == titles
     script = run_script(explorer.code())
     assert script["numbers"] == explorer.numbers
+    assert explorer.numbers["Corrected"] == 2
+    # The count comes from the tables: without the corrections, the same script finds none.
+    uncorrected = explorer.code().replace("    edits={", "    edits={} and {")
+    assert run_script(uncorrected, plots=False)["numbers"]["Corrected"] == 0
     assert_allclose(script["result"].asymmetry, table.asymmetry)
     assert_allclose(zw.batch.read_table(explorer.file("csv")).axis_degrees, table.axis_degrees)
     assert act(explorer, "pick", tile).result.axis_degrees[row] == measured.axis_degrees[row]

@@ -235,6 +235,7 @@ def test_a_correction_waits_for_its_own_picture(make):
     explorer.load(bench(seed=1))
     corrected = act(explorer, "diameter", "tile0", degrees=20.0).result
     assert_allclose(run_script(explorer.code())["result"].axis_degrees, corrected.axis_degrees)
+    assert explorer.numbers["Corrected"] == 1
     explorer.load(bench(seed=1)[::-1])
     assert explorer.numbers["Corrected"] == 0
     explorer.load(bench(seed=1))

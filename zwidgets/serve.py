@@ -26,7 +26,7 @@ DEFAULT_PORT = 8866
 IMAGE_VARIABLE = "ZWIDGETS_IMAGE"  # read by the dashboard's notebook
 
 _CHECK_SECONDS = 3
-# Checks in a row that may find a kernel without a page: after its page left, and before one came.
+# A kernel with no page ends after this many checks: once its page has left, or if none ever came.
 _CHECKS_AFTER, _CHECKS_BEFORE = 5, 300
 _REMOTE_STYLES = re.compile(r'<link rel="stylesheet" href="https://[^>]*>')
 
@@ -46,9 +46,9 @@ class OwnKernel(KernelSpecManager):
 
 
 class _Kernels(AsyncMappingKernelManager):
-    """Shuts down a kernel whose page has gone without saying so.
+    """Shuts down a kernel whose page has disconnected without ending it.
 
-    Culling by idle time would also hit a preheated kernel on its way to a page.
+    Culling by idle time would also end a preheated kernel that is waiting for its page.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -66,7 +66,7 @@ class _Kernels(AsyncMappingKernelManager):
         self._pages[kernel_id] -= 1
 
     async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
-        # Asked politely, a kernel that is still running the notebook prints a traceback.
+        # Kill them: on a graceful shutdown, a kernel still running the notebook prints a traceback.
         await super().shutdown_all(now=True)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
@@ -123,13 +123,13 @@ def serve_dashboard(
     """
     listener = _listen(port)
     listener.setblocking(False)
-    # Tornado remarks on Jupyter's own ping settings at the first page.
+    # Hide Tornado's warning about Jupyter's own ping settings.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     if image is not None:
         os.environ[IMAGE_VARIABLE] = str(image.absolute())
     with listener, tempfile.TemporaryDirectory(prefix="zwidgets-") as folder:
         notebook = shutil.copy(notebooks_folder() / "dashboard.ipynb", folder)
-        os.environ["TMPDIR"] = folder  # so that uploads go too when their kernel is killed
+        os.environ["TMPDIR"] = folder  # so that a killed kernel's uploads are deleted too
         config = Config(
             VoilaConfiguration={
                 "preheat_kernel": True,

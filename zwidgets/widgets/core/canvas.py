@@ -12,12 +12,13 @@ import traitlets
 from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap
 
+from zwidgets.plot.charts import ChartPanel, Panel
 from zwidgets.plot.style import SIGNED
-from zwidgets.widgets.core.panels import MISSING, ChartPanel, Frame, ImagePanel, Panel
+from zwidgets.widgets.core.panels import MISSING, Frame, ImagePanel
 
 Event = dict[str, Any]
 
-# The signed map for dark pages is dark at zero, so that a small residual fades in both themes.
+# Each signed map has its theme's background colour at zero, so that small residuals fade.
 COLOR_MAPS = {
     "grey": colormaps["gray"],
     "signed": colormaps[SIGNED],
@@ -46,8 +47,8 @@ def palettes() -> dict[str, bytes]:
 class Canvas(anywidget.AnyWidget):
     """Panels, readings, and a line for what is busy or wrong.
 
-    Each panel has two traits, its bulk data and the rest. A frame changes them together, so it
-    travels as one message that holds only what differs from the last frame.
+    Each panel has a trait for its data and one for its settings. A frame changes them together,
+    so it travels as one message that holds only what differs from the last frame.
 
     Parameters
     ----------
@@ -108,7 +109,7 @@ class Canvas(anywidget.AnyWidget):
         self.panels = {}
 
     def _send_again(self) -> None:
-        """What was sent while the page was loading may be lost, and later frames build on it."""
+        """Send the whole frame. A page that is still loading can miss messages."""
         with self._sending:
             changing = "panel_", "data_", "busy", "error"
             self.send_state([key for key in self.keys if key.startswith(changing)])

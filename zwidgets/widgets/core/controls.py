@@ -6,6 +6,8 @@ from typing import Any
 import ipywidgets as ipw
 import traitlets
 
+from zwidgets.moments.families import FAMILIES
+
 
 def row(*children: ipw.Widget, classes: Iterable[str] = ()) -> ipw.Box:
     """A line of controls that wraps on a narrow page."""
@@ -29,7 +31,7 @@ def slider(
 
 def player(control: ipw.IntSlider) -> Any:
     """A play button that steps a slider to its end, or from its start if it is there already."""
-    # The button only keeps time. Linked to the slider, it would double the messages of a drag.
+    # The button is only a timer. Linking it to the slider would double the messages of a drag.
     play = ipw.Play(max=2**30, interval=120, show_repeat=False)
     running = False
 
@@ -54,6 +56,16 @@ def menu(owner: traitlets.HasTraits, name: str, label: str, options: Mapping[Any
     """A drop-down list; `options` maps each value to its label."""
     choices = [(text, value) for value, text in options.items()]
     return bind(owner, name, ipw.Dropdown(description=label, options=choices))
+
+
+def family_menu(owner: traitlets.HasTraits, name: str, label: str) -> Any:
+    """A drop-down list of `FAMILIES`, which is read again whenever the trait is set from Python."""
+    control = ipw.Dropdown(description=label)
+
+    def list_families(_: object) -> None:
+        control.options = [(family.label, key) for key, family in FAMILIES.items()]
+
+    return bind(owner, name, control, list_families)
 
 
 def choice(owner: traitlets.HasTraits, name: str, options: Mapping[Any, str]) -> Any:
@@ -82,7 +94,7 @@ def bind(
     control: Any,
     prepare: Callable[[Any], None] = lambda value: None,
 ) -> Any:
-    """Keep `control.value` and a trait equal. A control that cannot show a value leaves it be."""
+    """Keep `control.value` and a trait equal. If the control clips a value, the trait keeps it."""
     showing = False
 
     def show(_: object = None) -> None:
@@ -96,13 +108,13 @@ def bind(
             finally:
                 showing = False
 
-    def take(change: Any) -> None:
+    def store(change: Any) -> None:
         if not showing:
             setattr(owner, name, change.new)
 
     show()
     owner.observe(show, name)
-    control.observe(take, "value")
+    control.observe(store, "value")
     return control
 
 

@@ -1,8 +1,10 @@
 """A view as files: its main picture, a figure of all its panels, and a script."""
 
+import inspect
 import io
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -11,36 +13,46 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
+import zwidgets as zw
+from zwidgets.geometry import Disc
 from zwidgets.io import encode_image
+from zwidgets.plot.charts import ChartPanel, Mark, Panel
+from zwidgets.plot.drawing import color_of, draw_chart, draw_mark
 from zwidgets.plot.pictures import picture
 from zwidgets.plot.tracings import draw_lines, draw_number
 from zwidgets.widgets.core.canvas import COLOR_MAPS, palettes
-from zwidgets.widgets.core.panels import (
-    INK,
-    ChartPanel,
-    Diameter,
-    Dot,
-    Frame,
-    ImagePanel,
-    Mark,
-    Outline,
-    Paint,
-    Panel,
-    Ring,
-    Rule,
-)
+from zwidgets.widgets.core.panels import Diameter, Frame, ImagePanel, Outline, Paint, Ring
+from zwidgets.widgets.core.picture import literal
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.core.transfer import DOWNLOADS, Downloads
 
-_IMPORTS = {
-    "base64.": "import base64",
-    "io.BytesIO": "import io",
-    "tempfile.": "import tempfile",
-    ": Any": "from typing import Any",
-    "plt.": "import matplotlib.pyplot as plt",
-    "np.": "import numpy as np",
-    "pd.": "import pandas as pd",
-    "skimage.": "import skimage.transform",
-    "zw.": "import zwidgets as zw",
-}
+_SCRIPT_END = """\
+result, numbers = view.result, view.numbers
+for label, value in numbers.items():
+    print(f"{label}: {value}")
+
+plot(view)
+plt.show()
+"""
+
+
+def file(explorer: Any, kind: str) -> bytes:
+    """An explorer's current view as "png", "svg", "py" or "csv"."""
+    if kind == "png":
+        return png(explorer.frame.panels[explorer.main_panel])
+    if kind == "svg":
+        return svg(explorer.frame)
+    return explorer.code().encode() if kind == "py" else zw.batch.encode_table(explorer.table())
+
+
+def download_buttons(explorer: Any, enqueue: Callable[[Callable[[], None]], None]) -> Downloads:
+    """A button for each of the explorer's `downloads`. `enqueue` makes the file on the worker."""
+
+    def download(kind: str, deliver: Callable[[str, bytes], None]) -> None:
+        name = "recipe.json" if kind == "json" else f"{explorer.title.lower()}.{kind}"
+        enqueue(lambda: deliver(name, explorer.file(kind)))
+
+    return Downloads(download, kinds={kind: DOWNLOADS[kind] for kind in explorer.downloads})
 
 
 def png(panel: ImagePanel) -> bytes:
@@ -54,7 +66,7 @@ def png(panel: ImagePanel) -> bytes:
 
 
 def figure(frame: Frame) -> Figure:
-    """The frame drawn by matplotlib, in rows as on a wide page. It is not known to pyplot."""
+    """The frame drawn by matplotlib, in rows as on a wide page. Pyplot does not track it."""
     rows: list[list[Panel]] = [[]]
     for panel in frame.panels.values():
         if sum(other.span for other in rows[-1]) + panel.span > 12.01:
@@ -70,12 +82,12 @@ def figure(frame: Frame) -> Figure:
         for ax, panel in zip(axes, panels, strict=True):
             if isinstance(panel, ImagePanel):
                 _draw_image(panel, ax)
+                ax.set_autoscale_on(False)
+                for mark in panel.marks:
+                    _draw_picture_mark(mark, ax)
             elif isinstance(panel, ChartPanel):
-                _draw_chart(panel, ax)
+                draw_chart(panel, ax).spines[["top", "right"]].set_visible(False)
             ax.set_title(panel.title, parse_math=False, size="medium")
-            ax.set_autoscale_on(False)
-            for mark in panel.marks:
-                _draw_mark(mark, ax)
     readings = [f"{label}: {reading}" for label, reading in frame.readings.items()]
     drawn.suptitle("      ".join(readings), parse_math=False)
     return drawn
@@ -89,32 +101,40 @@ def svg(frame: Frame) -> bytes:
     return written.getvalue()
 
 
-def script(steps: Iterable[str], numbers: Mapping[str, str] | str, plots: Iterable[str]) -> str:
-    """A program that runs `steps`, prints `numbers` and shows `plots`.
+def script(
+    steps: ModuleType,
+    setup: Sequence[str],
+    variables: Sequence[str],
+    settings: Mapping[str, Any],
+    cleanup: Sequence[str] = (),
+) -> str:
+    """The source of `steps`, then a call of its `compute` and `plot`.
 
-    `numbers` maps labels to expressions, or is one expression that gives a dict.
+    The `setup` lines define the `variables`, which are passed first. `settings` are the keywords.
     """
-    if not isinstance(numbers, str):
-        entries = [f"    {label!r}: {expression}," for label, expression in numbers.items()]
-        numbers = "\n".join(["{", *entries, "}"])
-    lines = [
-        *steps,
-        "",
-        f"numbers = {numbers}",
-        "for label, value in numbers.items():",
-        '    print(f"{label}: {value}")',
-        "",
-        *plots,
-        "plt.show()",
+    keywords = [
+        f"{name}={literal(value) if isinstance(value, np.ndarray) else repr(value)}"
+        for name, value in settings.items()
     ]
-    body = "\n".join(lines)
-    imports = [line for used, line in _IMPORTS.items() if used in body]
-    return "\n".join([*imports, "", body, ""])
+    arguments = [f"    {argument}," for argument in (*variables, *keywords)]
+    call = "\n".join([*setup, "view = compute(", *arguments, ")", *cleanup, _SCRIPT_END])
+    imports = [f"import {name}" for name in ("base64", "io", "tempfile") if f"{name}." in call]
+    source = inspect.getsource(steps).partition("\n\n")[2]  # without the module's docstring
+    return "\n".join([*imports, "import matplotlib.pyplot as plt", source, "", call])
 
 
-def arguments(**options: object) -> str:
-    """Keyword arguments as they follow the positional ones, without those that are None."""
-    return "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
+def disc_code(state: State) -> list[str]:
+    """Lines that set `disc` in the working copy's pixels."""
+    original, working = state.original_disc, state.disc
+    line = f"disc = zw.Disc({working.center!r}, {working.radius!r})"
+    if state.image.shape[:2] == state.picture.shape:
+        return [line]
+    given = f"original_disc = zw.Disc({original.center!r}, {original.radius!r})"
+    return [f"{given}  # in the original's pixels", f"{line}  # the same, in the copy's"]
+
+
+def disc_columns(disc: Disc) -> dict[str, float]:
+    return {"disc_row": disc.center[0], "disc_column": disc.center[1], "disc_radius": disc.radius}
 
 
 def _draw_image(panel: ImagePanel, ax: Axes) -> None:
@@ -133,27 +153,8 @@ def _draw_image(panel: ImagePanel, ax: Axes) -> None:
             bar.set_ticks(panel.limits, labels=panel.bar)
 
 
-def _draw_chart(panel: ChartPanel, ax: Axes) -> None:
-    for series in panel.series:
-        color, label = _color(series.color), series.label
-        if series.upper is not None:
-            ax.fill_between(series.x, series.y, series.upper, color=color, alpha=0.2, label=label)
-        elif series.style == "bars":
-            ax.bar(series.x, series.y, 0.7 * np.ptp(series.x[:2]) or 0.7, color=color, label=label)
-        else:
-            style = {"solid": "-", "dashed": "--", "dots": ".-"}[series.style]
-            ax.plot(series.x, series.y, style, color=color, label=label)
-    if panel.log and any((series.y > 0).any() for series in panel.series):
-        ax.set_yscale("log")
-    ax.set(xlabel=panel.x_label, xlim=panel.x_limits or ax.get_xlim())
-    ax.set_ylim(panel.y_limits or ax.get_ylim())
-    ax.spines[["top", "right"]].set_visible(False)
-    if len(panel.series) > 1:
-        ax.legend(frameon=False, fontsize="small")
-
-
-def _draw_mark(mark: Mark, ax: Axes) -> None:
-    color = _color(mark.color)
+def _draw_picture_mark(mark: Mark, ax: Axes) -> None:
+    color = color_of(mark.color)
     if isinstance(mark, Ring):
         ax.add_artist(Circle((mark.x, mark.y), mark.radius, fill=False, color=color))
     elif isinstance(mark, Diameter):
@@ -161,10 +162,6 @@ def _draw_mark(mark: Mark, ax: Axes) -> None:
         reach = np.array([-mark.radius, mark.radius])
         x, y = mark.x + reach * math.cos(angle), mark.y - reach * math.sin(angle)
         ax.plot(x, y, "--" if mark.action else "-", color=color)
-    elif isinstance(mark, Dot):
-        ax.plot(mark.x, mark.y, "o", color=color)
-    elif isinstance(mark, Rule):
-        ax.axvline(mark.x, color=color, linewidth=1)
     elif isinstance(mark, Outline):
         lines = [*mark.lines, mark.axis] if mark.axis else mark.lines
         draw_lines(ax, lines, color, dashed=mark.dashed)
@@ -174,9 +171,4 @@ def _draw_mark(mark: Mark, ax: Axes) -> None:
         track = np.transpose([mark.points[0], *mark.points])
         ax.plot(*track, color=color, alpha=0.6, linewidth=4, solid_capstyle="round")
     else:
-        for line in mark.lines:
-            ax.plot(*np.transpose(line), color=color, linewidth=0.7 * mark.width)
-
-
-def _color(color: str) -> str:
-    return "black" if color == INK else color
+        draw_mark(mark, ax)

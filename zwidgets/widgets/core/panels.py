@@ -1,20 +1,20 @@
-"""What an explorer shows, as plain data. The canvas and the SVG export both draw from it.
+"""What an explorer shows besides charts, as plain data. The canvas and the SVG export draw it.
 
-On a picture x is the column and y the row; on a chart they are the axes' own units.
+On a picture, x is the column and y the row.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats
-from zwidgets.plot.style import BLUE, ORANGE
+from zwidgets.plot.charts import Panel
+from zwidgets.plot.style import ORANGE
 
-INK = "ink"  # the colour of the page's text, in either theme
-MISSING = 255  # the level that is left transparent; values take the levels below it
+MISSING = 255  # the byte for a transparent pixel; values map to 0 to 254
 
 
 @dataclass(frozen=True)
@@ -46,34 +46,6 @@ class Diameter:
 
 
 @dataclass(frozen=True)
-class Dot:
-    """A point. With an `action`, a click on it sends that."""
-
-    x: float
-    y: float
-    color: str = ORANGE
-    action: str = ""
-
-
-@dataclass(frozen=True)
-class Rule:
-    """An upright line across a chart."""
-
-    x: float
-    color: str = ORANGE
-    label: str = ""
-
-
-@dataclass(frozen=True)
-class Strokes:
-    """Thin lines, each through a list of (x, y)."""
-
-    lines: Sequence[Sequence[Sequence[float]]]
-    color: str = ORANGE
-    width: float = 1.0
-
-
-@dataclass(frozen=True)
 class Outline:
     """An object's closed lines and its `axis`, each through a list of (x, y).
 
@@ -98,66 +70,6 @@ class Paint:
     points: Sequence[Sequence[float]]
     radius: float
     color: str
-
-
-Mark = Ring | Diameter | Dot | Rule | Strokes | Outline | Paint
-
-
-@dataclass(frozen=True, eq=False)
-class Panel:
-    """What pictures and charts share.
-
-    Attributes
-    ----------
-    title, caption
-        Text above and below.
-    span
-        Width in twelfths of the canvas.
-    marks
-        Drawn on top, in order.
-    tool
-        What the pointer does off the marks: "pick" sends x and y on a click, "scrub" all through
-        a drag, and "paint" sends the points of a stroke.
-    brush, brush_color
-        Radius of the "paint" tool, in pixels, and the colour of its trail.
-    actions
-        Buttons under the panel: action -> label.
-    subject
-        What the panel shows. Its events bring this back, since it may show something else by then.
-    full_title
-        Shown on hovering over a title that was shortened.
-    """
-
-    title: str
-    _: KW_ONLY
-    caption: str = ""
-    span: float = 4
-    marks: Sequence[Mark] = ()
-    tool: Literal["pick", "scrub", "paint"] | None = None
-    brush: float = 0.0
-    brush_color: str = "#ffffff"
-    actions: Mapping[str, str] = field(default_factory=dict)
-    subject: str = ""
-    full_title: str = ""
-
-    def describe(self, x: float, y: float) -> str:
-        """What hovering over (x, y) shows."""
-        raise NotImplementedError
-
-    def settings(self) -> dict[str, Any]:
-        """All but the bulk data, as JSON."""
-        return {
-            "title": self.title,
-            "caption": self.caption,
-            "span": self.span,
-            "marks": [{"kind": type(mark).__name__, **vars(mark)} for mark in self.marks],
-            "tool": self.tool,
-            "brush": self.brush,
-            "brushColor": self.brush_color,
-            "subject": self.subject,
-            "fullTitle": self.full_title or self.title,
-            "actions": list(self.actions.items()),
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +116,7 @@ class ImagePanel(Panel):
         where = self.place(row, column) if self.place else f"row {row}, column {column}"
         value = np.atleast_1d(self.values[row, column])
         if self.palette == "sizes" or np.isnan(value).any():
-            return where  # a scale of sizes is logarithmic, so `place` gives the number itself
+            return where  # "sizes" holds logarithms, so `place` gives the true value
         return f"{where}: {', '.join(f'{part:.4g}' for part in value)}"
 
     def settings(self) -> dict[str, Any]:
@@ -221,58 +133,6 @@ class ImagePanel(Panel):
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
-    """A curve, or with `upper` the band between two. It is broken where it is not finite."""
-
-    label: str
-    x: NDArray[Any]
-    y: Floats
-    color: str = BLUE
-    style: Literal["solid", "dashed", "dots", "bars"] = "solid"
-    upper: Floats | None = None
-
-    def data(self) -> dict[str, Any]:
-        """As JSON."""
-        arrays = {"x": self.x, "y": self.y, "upper": self.upper}
-        return vars(self) | {name: _listed(a) for name, a in arrays.items() if a is not None}
-
-
-@dataclass(frozen=True, eq=False)
-class ChartPanel(Panel):
-    """Curves on one pair of axes. Limits that are not given come from the curves.
-
-    A `tall` chart is square, to stand in a row of pictures.
-    """
-
-    series: Sequence[Series]
-    x_label: str
-    log: bool = False
-    x_limits: tuple[float, float] | None = None
-    y_limits: tuple[float, float] | None = None
-    x_step: float | None = None
-    tall: bool = False
-
-    def describe(self, x: float, y: float) -> str:
-        curves = [s for s in self.series if s.upper is None and len(s.x)]
-        if not curves:
-            return ""
-        at = curves[0].x[np.abs(curves[0].x - x).argmin()]
-        values = [f"{s.label} {s.y[s.x == at][0]:.4g}" for s in curves if at in s.x]
-        return f"{self.x_label} {at:.4g}: {', '.join(values)}"
-
-    def settings(self) -> dict[str, Any]:
-        return super().settings() | {
-            "kind": "chart",
-            "xLabel": self.x_label,
-            "log": self.log,
-            "xLimits": self.x_limits,
-            "yLimits": self.y_limits,
-            "xStep": self.x_step,
-            "tall": self.tall,
-        }
-
-
 @dataclass(frozen=True)
 class Reading:
     """A number above the panels, and the format in which it is written."""
@@ -286,7 +146,7 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One view: everything in it belongs to the same settings.
+    """All that an explorer shows for one set of settings.
 
     Attributes
     ----------
@@ -299,7 +159,9 @@ class Frame:
     actions
         Buttons beside that: action -> label.
     unfinished
-        A fuller frame for the same settings follows, once they have stopped changing.
+        A more complete frame for the same settings follows, once they have stopped changing.
+    details
+        Whatever else was computed that the explorer's event handlers and exports need.
     """
 
     result: Any
@@ -308,11 +170,9 @@ class Frame:
     remark: str = ""
     actions: Mapping[str, str] = field(default_factory=dict)
     unfinished: bool = False
+    details: Any = None
 
 
-def _listed(values: NDArray[Any]) -> list[float | None]:
-    """JSON has no NaN or infinity."""
-    listed = np.asarray(values, dtype=np.float64).tolist()
-    for index in np.flatnonzero(~np.isfinite(values)):
-        listed[index] = None
-    return listed
+def readings_of(numbers: Mapping[str, Any], templates: Mapping[str, str]) -> dict[str, Reading]:
+    """A number without a template is written with commas between thousands."""
+    return {label: Reading(value, templates.get(label, "{:,}")) for label, value in numbers.items()}

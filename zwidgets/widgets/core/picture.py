@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets import samples
-from zwidgets.arrays import MAX_CHANNELS, check_real
+from zwidgets.arrays import MAX_CHANNELS, check_pictures, flatten_alpha
 from zwidgets.checks import Floats, Shape, check_integer
 from zwidgets.geometry import Disc
 from zwidgets.io import read_image, read_reduced, reduce_image
@@ -35,15 +35,17 @@ class Picture:
     values
         (rows, columns), or (rows, columns, 3) for colour.
     name
-        For people; it may be anything that a file can be called.
+        Shown in the page. It may hold any character.
     shape
         (rows, columns) of the original, in which discs are given.
     expression
-        Python that gives `values`; None where only the values themselves can.
+        Python that gives `values`; None if a script must embed the values.
     pages, page, turn_to
         For a stack: how many pictures it has, which one this is, and how to get another.
     full
-        The original, where that is more than `values`: an array, or a file or its bytes.
+        The original at full size: an array, a file or its bytes. None if that is `values`.
+    sample
+        Its name in `zwidgets.samples`, if it is one.
     """
 
     values: Floats
@@ -54,6 +56,7 @@ class Picture:
     page: int = 0
     turn_to: Callable[[int], "Picture"] | None = None
     full: NDArray[Any] | Path | bytes | None = None
+    sample: str | None = None
 
     @property
     def channel_axis(self) -> int | None:
@@ -61,7 +64,7 @@ class Picture:
 
     @cached_property
     def limits(self) -> tuple[float, float]:
-        """The values shown as black and white: a usual full scale, if the picture fills it."""
+        """Black and white: 0 and 1 or 255 if the picture spans most of that, else its own range."""
         low, high = value_limits(self.values)
         for white in (1.0, 255.0):
             if low >= 0 and high <= white and high - low > white / 2:
@@ -74,7 +77,7 @@ class Picture:
 
     @property
     def note(self) -> str:
-        """The name and size, and what is worked on if that is less."""
+        """The name and size, and the working copy's size if it is smaller."""
         rows, columns = self.values.shape[:2]
         note = f"{self.name}, {self.shape[1]} × {self.shape[0]} pixels"
         if (rows, columns) == self.shape:
@@ -88,14 +91,14 @@ class Picture:
             return Disc.inscribed(self.shape)
         values = np.where(known, np.atleast_3d(self.values), np.nan).reshape(self.values.shape)
         disc = Disc.around(values, channel_axis=self.channel_axis)
-        return rescaled(disc, values.shape, self.shape)
+        return disc.rescaled(values.shape, self.shape)
 
     @property
     def is_whole_file(self) -> bool:
         return isinstance(self.full, Path | bytes) and self.pages == 1
 
     def original(self) -> NDArray[Any] | bytes:
-        """This page at full size: its file's bytes if that has no other, or else an array."""
+        """This page at full size: the file's bytes if it has one page, or else an array."""
         if not isinstance(self.full, Path | bytes):
             return self.values if self.full is None else self.full
         if self.pages > 1:
@@ -103,19 +106,19 @@ class Picture:
         return self.full if isinstance(self.full, bytes) else self.full.read_bytes()
 
     def original_code(self) -> list[str]:
-        """Lines that set `file` to one that holds `original()`, in a `folder` if it is new."""
+        """Lines that set `files` to one file that holds `original()`, temporary if need be."""
         if isinstance(self.full, Path | bytes):
             where = self.name if isinstance(self.full, bytes) else str(self.full)
             if self.pages == 1:
-                return [f"file = {where!r}"]
+                return [f"files = [{where!r}]"]
             image = f"zw.read_image({where!r}, color={self.values.ndim == 3}, page={self.page})"
         else:
             image = self.expression or literal(self.values if self.full is None else self.full)
         return [
             f"image = {image}",
             "folder = tempfile.TemporaryDirectory()",
-            'file = f"{folder.name}/picture.npy"',
-            "np.save(file, image)",
+            'files = [f"{folder.name}/picture.npy"]',
+            "np.save(files[0], image)",
         ]
 
     def code(self) -> list[str]:
@@ -123,14 +126,6 @@ class Picture:
         reduced = self.values.shape[:2] != self.shape
         original = f"# A reduced copy of the {self.shape[0]} x {self.shape[1]} original."
         return [original] * reduced + [f"image = {self.expression or literal(self.values)}"]
-
-
-def rescaled(disc: Disc, shape: tuple[int, ...], new_shape: tuple[int, ...]) -> Disc:
-    """The same disc on a grid of `new_shape` over the same extent."""
-    if shape[:2] == new_shape[:2]:
-        return disc
-    row, column = ((disc.center[i] + 0.5) * new_shape[i] / shape[i] - 0.5 for i in (0, 1))
-    return Disc((row, column), max(0.5, disc.radius * min(new_shape[:2]) / min(shape[:2])))
 
 
 def literal(array: NDArray[Any]) -> str:
@@ -163,7 +158,7 @@ def from_sample(name: str) -> Picture:
     values = samples.load(name, size, color)
     options = (f", size={size}" if size else "") + (", color=True" if color else "")
     expression = f"zw.samples.load({name!r}{options})"
-    return Picture(values, sample_title(name), values.shape[:2], expression)
+    return Picture(values, sample_title(name), values.shape[:2], expression, sample=name)
 
 
 def sample_title(name: str) -> str:
@@ -186,18 +181,21 @@ def from_file(file: Path | bytes, name: str, page: int = 0) -> Picture:
 
 def from_array(image: ArrayLike, page: int = 0) -> Picture:
     """One page of an array. A last axis of up to 4 is colour, and leading axes are pages."""
-    array = check_real(image, "image")
-    if array.ndim < 2 or array.size == 0:
-        raise ValueError(f"image needs rows and columns, got shape {array.shape}")
-    color = array.ndim > 2 and array.shape[-1] <= MAX_CHANNELS
-    stack = array.shape[: array.ndim - 2 - color]
+    pictures = check_pictures(image, "guess")
+    # `check_pictures` gives a stack of grey pictures no channel axis.
+    has_channels = pictures.ndim > 2 and np.shape(image)[-1] <= MAX_CHANNELS
+    stack = pictures.shape[: pictures.ndim - 2 - has_channels]
     pages = int(np.prod(stack))
-    one = array[np.unravel_index(check_integer(page, "page", 0, pages - 1), stack) if stack else ()]
-    if color:
-        one = one[..., :3] if one.shape[-1] >= 3 else one[..., 0]
-    turn_to = (lambda other: from_array(array, other)) if pages > 1 else None
+    one = pictures[
+        np.unravel_index(check_integer(page, "page", 0, pages - 1), stack) if stack else ()
+    ]
+    if has_channels:
+        channels = flatten_alpha(one)
+        one = np.moveaxis(channels, 0, -1) if len(channels) == 3 else channels[0]
+    turn_to = (lambda other: from_array(image, other)) if pages > 1 else None
     values = np.array(reduce_image(one, MAX_SIDE))
-    # Other types of whole number have no usual white, by which a file's values are divided.
+    # Review measures `full` as a file, and reading a file divides integers by their type's white.
+    # Only uint8 and uint16 have a usual white, so the other integers become floats.
     has_white = one.dtype.kind == "f" or (one.dtype.kind == "u" and one.dtype.itemsize <= 2)
     full = one.astype(one.dtype if has_white else np.float32, copy=one.shape == values.shape)
     return Picture(values, "Array", one.shape[:2], None, pages, page, turn_to, full)

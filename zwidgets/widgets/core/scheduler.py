@@ -1,4 +1,4 @@
-"""Work runs beside the kernel's thread, so controls stay alive, and the latest request wins."""
+"""Runs work on its own thread, so that controls stay responsive. The latest request wins."""
 
 import threading
 from collections import deque
@@ -10,7 +10,7 @@ from numba.core import event
 
 Job = Callable[[], None]
 
-PATIENCE = 0.3  # seconds before a job is called slow
+PATIENCE = 0.3  # seconds before the page shows that a job is running
 WORKING = "Working…"
 COMPILING = "Compiling numerical kernels for this computer. They are kept, so this happens once."
 
@@ -51,14 +51,14 @@ class Scheduler:
         self._changed = threading.Condition()
         self._latest: Job | None = None
         self._chores: deque[Job] = deque()
-        # Threads are kept, because ipykernel opens a socket for each one that sends a message.
+        # Reuse the threads, because ipykernel opens a socket for each one that sends a message.
         self._worker = ThreadPoolExecutor(1, "zwidgets-explorer")
         self._watcher = ThreadPoolExecutor(1, "zwidgets-explorer")
         self._worker_thread: threading.Thread | None = None
         self._serving = False
         self._waiters = 0
         self._closed = False
-        self.doing = WORKING  # a job may say more
+        self.doing = WORKING  # the busy message; a job may set a more specific one
 
     def submit(self, job: Job) -> None:
         """Run `job` next, in place of any submitted job that has not started."""
@@ -78,7 +78,7 @@ class Scheduler:
         return self._latest is not None
 
     def stays_latest(self, seconds: float) -> bool:
-        """For a job with more to do: whether `seconds` pass without another being submitted."""
+        """Wait up to `seconds`, and return whether no newer job has been submitted."""
         with self._changed:
             self._changed.wait_for(
                 lambda: self._latest or self._closed or self._chores or self._waiters, seconds
@@ -144,7 +144,7 @@ class Scheduler:
     def _watch(self, done: threading.Event) -> None:
         doing = ""
         while not done.wait(PATIENCE):
-            # Between two compilations the message stays, or it would flicker.
+            # Keep the message between two compilations, or it would flicker.
             compiling = _compilations.running or (doing, self.doing) == (COMPILING, WORKING)
             doing = COMPILING if compiling else self.doing
             self._on_busy(doing)

@@ -27,7 +27,7 @@ from zwidgets.widgets.core.transfer import Upload
 DEFAULT_SAMPLE = "butterfly"
 PAD_SIDE = 192
 PEN_RADIUS = 6.0
-_OWN = "own"  # the menu's entry for anything but a sample
+_OWN = "own"  # the menu's entry for the user's own picture
 
 
 class Source(traitlets.HasTraits):
@@ -63,7 +63,9 @@ class Source(traitlets.HasTraits):
     def __init__(self, image: ImageLike | None = None) -> None:
         first = as_picture(DEFAULT_SAMPLE if image is None else image)
         super().__init__()
-        self._upload = Upload(lambda name, data: self._later(lambda: from_file(data, name)))
+        self._upload = Upload(
+            lambda name, data: self._load_on_worker(lambda: from_file(data, name))
+        )
         self._scheduler = Scheduler(
             lambda doing: setattr(self._upload, "busy", doing and "Reading the picture…"),
             lambda error: setattr(self._upload, "error", plain_words(error)),
@@ -71,19 +73,19 @@ class Source(traitlets.HasTraits):
         self._titles = {sample_title(name): name for name in samples.names()}
         self._menu = ipw.Dropdown(description="Picture")
         self._pager = ipw.IntSlider(description="Page")
-        self._wiper = controls.button("Clear", "Wipe the drawing", self._new_drawing)
+        self._clear = controls.button("Clear", "Wipe the drawing", self._new_drawing)
         draw = controls.toggle(self, "drawing", "Draw", "Draw a picture of your own")
         self.toolbar = controls.row(
-            self._menu, self._upload, draw, self._wiper, self._pager, classes=["zw-toolbar"]
+            self._menu, self._upload, draw, self._clear, self._pager, classes=["zw-toolbar"]
         )
         self._pad: Picture | None = None
         self._own: Picture | None = None
-        # The thread that is setting the controls; a change from any other is the user's.
-        self._showing: int | None = None
-        controls.set_shown(self._wiper, False)
+        # The thread on which `_show` is setting the controls. Other changes come from the user.
+        self._updating_thread: int | None = None
+        controls.set_shown(self._clear, False)
         self.load(first)
-        self._menu.observe(self._chosen, "value")
-        self._pager.observe(self._paged, "value")
+        self._menu.observe(self._menu_changed, "value")
+        self._pager.observe(self._page_changed, "value")
 
     @property
     def picture(self) -> Picture:
@@ -122,7 +124,7 @@ class Source(traitlets.HasTraits):
         self._show_pad(np.maximum(self.picture.values, ink), self.disc)
 
     def wait(self) -> None:
-        """Block until any file that is being read is in."""
+        """Block until any file that is being read has been loaded."""
         self._scheduler.wait()
 
     def close(self) -> None:
@@ -130,21 +132,23 @@ class Source(traitlets.HasTraits):
         self._scheduler.close()
         controls.close_tree(self.toolbar)
 
-    def _later(self, read: Callable[[], Picture]) -> None:
+    def _load_on_worker(self, read: Callable[[], Picture]) -> None:
         self._scheduler.submit(lambda: self.load(read()))
 
-    def _chosen(self, change: Any) -> None:
-        if self._showing != get_ident():
+    def _menu_changed(self, change: Any) -> None:
+        if self._updating_thread != get_ident():
             own = self._own
-            self._later(lambda: own if own and change.new == _OWN else from_sample(change.new))
+            self._load_on_worker(
+                lambda: own if own and change.new == _OWN else from_sample(change.new)
+            )
 
-    def _paged(self, change: Any) -> None:
-        if self._showing != get_ident():
+    def _page_changed(self, change: Any) -> None:
+        if self._updating_thread != get_ident():
             self._scheduler.submit(lambda: self.turn_to(change.new))
 
     @traitlets.observe("drawing")
     def _drawing_changed(self, change: Any) -> None:
-        controls.set_shown(self._wiper, change.new)
+        controls.set_shown(self._clear, change.new)
         if change.new and self.picture is not self._pad:
             self._new_drawing()
 
@@ -158,22 +162,21 @@ class Source(traitlets.HasTraits):
         self._show(self._pad, disc)
 
     def _show(self, picture: Picture, disc: Disc) -> None:
-        is_sample = (picture.expression or "").startswith("zw.samples")
         same_stack = bool(self.subject) and self.picture.pages == picture.pages > 1
-        if not is_sample:
+        if not picture.sample:
             self._own = picture
         options = list(self._titles.items()) + [("Your own", _OWN)] * bool(self._own)
-        self._showing = get_ident()
+        self._updating_thread = get_ident()
         try:
             if len(options) != len(self._menu.options):
                 self._menu.options = options
-            self._menu.value = self._titles[picture.name] if is_sample else _OWN
+            self._menu.value = picture.sample or _OWN
             self._pager.max = max(picture.pages - 1, 1)
-            # While the slider is dragged it runs ahead of the pages, and must not be pulled back.
+            # During a drag the slider is ahead of the page just read, so do not set it back.
             if not (same_stack and self._scheduler.is_superseded):
                 self._pager.value = picture.page
         finally:
-            self._showing = None
+            self._updating_thread = None
         controls.set_shown(self._pager, picture.pages > 1)
         self._upload.note, self._upload.error = picture.note, ""
         if picture is not self._pad:

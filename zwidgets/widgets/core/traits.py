@@ -1,4 +1,4 @@
-"""Traits for an explorer's settings. They take NumPy's numbers, and refuse as the library does."""
+"""Traits for an explorer's settings. They take NumPy's numbers and raise the library's errors."""
 
 from collections.abc import Callable, Collection
 from typing import Any
@@ -29,8 +29,10 @@ def number(default: float | None, low: float, high: float) -> Any:
     return _Setting(default, lambda v, name: check_number(v, name, low, high), default is None)
 
 
-def choice(default: str, choices: Collection[str]) -> Any:
-    return _Setting(default, lambda value, name: check_choice(value, name, choices))
+def choice(default: str, choices: Collection[str] | Callable[[], Collection[str]]) -> Any:
+    """One of `choices`. If they can change at run time, pass a function that lists them."""
+    listed = choices if callable(choices) else lambda: choices
+    return _Setting(default, lambda value, name: check_choice(value, name, listed()))
 
 
 def flag(default: bool) -> Any:

@@ -6,31 +6,20 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
-import numpy as np
 import traitlets
 
-import zwidgets as zw
-from zwidgets.checks import Floats
-from zwidgets.io import reduce_image
 from zwidgets.limits import MAX_ORDER
 from zwidgets.order.selection import CRITERIA
-from zwidgets.plot.style import BLUE, COLORS, GREEN, GREY, VERMILION
-from zwidgets.theory import Simulation
+from zwidgets.plot.chart_builders import criteria_chart, error_parts_chart, true_error_chart
+from zwidgets.plot.charts import ChartPanel, Panel, Rule
 from zwidgets.widgets.core import controls, export, traits
 from zwidgets.widgets.core.canvas import Event
-from zwidgets.widgets.core.explorer import Explorer, State, disc_code, disc_columns, placer
-from zwidgets.widgets.core.panels import (
-    INK,
-    ChartPanel,
-    Dot,
-    Frame,
-    ImagePanel,
-    Panel,
-    Reading,
-    Rule,
-    Series,
-)
-from zwidgets.widgets.core.picture import MAX_SIDE, rescaled
+from zwidgets.widgets.core.explorer import Explorer
+from zwidgets.widgets.core.panels import Frame, ImagePanel, readings_of
+from zwidgets.widgets.core.picture import MAX_SIDE
+from zwidgets.widgets.core.picture_panel import picture_panel, pixel_namer
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers import order_steps as steps
 from zwidgets.widgets.explorers.rebuilt import rebuilt_panel
 
 if TYPE_CHECKING:
@@ -39,7 +28,7 @@ if TYPE_CHECKING:
 BASES = {"legendre": "Legendre", "zernike": "Zernike"}
 SUMS = {"triangular": "Triangular", "square": "Square"}
 RULES = {"area": "Whole pixels", "simpson": "Simpson", "midpoint": "Midpoint"}
-_PART_COLORS = {"total": INK, "noise": VERMILION, "discretization": GREEN, "truncation": BLUE}
+_TEMPLATES = {"Error over best": "{:.2f}×", "Noise": "{:.3g}", "Estimated noise": "{:.3g}"}
 
 
 class OrderExplorer(Explorer):
@@ -103,185 +92,57 @@ class OrderExplorer(Explorer):
         self.seed += 1
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        key = state.image, state.size
-        clean = self._keep("clean", key, lambda: reduce_image(state.image, state.size))
-        sigma, options = state.noise * state.picture.span, _options(state, clean)
-        noisy = self._keep(
-            "noisy",
-            (clean, sigma, state.seed),
-            lambda: zw.theory.add_gaussian_noise(clean, sigma, seed=state.seed),
-        )
-        choice: Any = self._keep(
-            "choice",
-            (noisy, state.criterion, options),
-            lambda: zw.select_order(noisy, truth=clean, criterion=state.criterion, **options),
-        )
-        order = _order(state, choice)
-        moments, true = choice.moments.truncated(order), choice.curves["true"]
+        view = steps.compute(state.image, state.disc, **_settings(state), run=self._cache)
+        choice, moments, noisy = view.result, view.moments, view.noisy
+        order = moments.order
         rebuilt = rebuilt_panel(f"Rebuilt at order {order}", moments, state, ~moments.support)
         following = {} if state.order is None else {"follow": "Back to the selector's order"}
-        errors = ChartPanel(
-            "True error JD(N)",
-            [Series("this noise", choice.orders, true)],
-            "Order N",
-            log=True,
-            y_limits=_view([true]),
-            marks=[Rule(order), Dot(choice.best_order, float(true[choice.best_order]), BLUE)],
-            tool="scrub",
-        )
         panels: dict[str, Panel] = {
-            "picture": self._picture_panel(state, "Clean", clean, disc="disc" in options),
-            "noisy": ImagePanel("Noisy", noisy, state.picture.limits, place=placer(state, noisy)),
+            "picture": picture_panel(state, "Clean", view.clean, disc=state.basis == "zernike"),
+            "noisy": ImagePanel(
+                "Noisy", noisy, state.picture.limits, place=pixel_namer(state, noisy)
+            ),
             "rebuilt": replace(rebuilt, actions=following),
-            "errors": errors,
-            "selectors": _selectors(choice, order),
-            "parts": _parts(choice, order),
-        }
-        readings = {
-            "Chosen order": Reading(choice.order),
-            "Best order": Reading(choice.best_order),
-            "Error over best": Reading(choice.regrets[state.criterion], "{:.2f}×"),
-            "Noise": Reading(sigma, "{:.3g}"),
-            "Estimated noise": Reading(choice.noise, "{:.3g}"),
+            "errors": _with_order(true_error_chart(choice), order),
+            "selectors": _with_order(self._cache(criteria_chart, choice), order),
+            "parts": _with_order(self._cache(error_parts_chart, choice.parts), order),
         }
         remark = "The choice is the highest order tried." * choice.at_limit
-        frame = Frame(choice, panels, readings, remark)
-        if state.runs < 2:
-            yield frame
+        frame = Frame(choice, panels, readings_of(view.numbers, _TEMPLATES), remark)
+        if not (view.runs and self._cache.has(steps.simulate, *view.runs)):
+            yield replace(frame, unfinished=bool(view.runs))
+        if not view.runs:
             return
-        runs_key = clean, sigma, state.runs, options
-        if not self._has("runs", runs_key):
-            yield replace(frame, unfinished=True)
-        runs = self._keep("runs", runs_key, lambda: _simulate(clean, sigma, state.runs, options))
-        low, high = runs.band()
-        series = [
-            *errors.series,
-            Series(f"mean of {state.runs}", runs.orders, runs.mean, GREY, "dashed"),
-            Series("90% of runs", runs.orders, low, GREY, upper=high),
-        ]
-        yield replace(frame, panels=panels | {"errors": replace(errors, series=series)})
+        runs = self._cache(steps.simulate, *view.runs)
+        errors = _with_order(true_error_chart(choice, runs=runs), order)
+        yield replace(frame, panels=panels | {"errors": errors})
 
     def _on_pick(self, event: Event) -> None:
         self.order = round(event["x"])
 
     def _on_key(self, event: Event) -> None:
-        assert self._shown is not None
-        choice = self._shown[1].result
+        choice = self._shown.result
+        order = choice.order if self.order is None else min(self.order, choice.moments.order)
         step = 1 if event["key"] in ("ArrowRight", "ArrowUp") else -1
-        self.order = min(max(_order(self, choice) + step, 0), choice.moments.order)
+        self.order = min(max(order + step, 0), choice.moments.order)
 
     def _on_action(self, event: Event) -> None:
         self.order = None
 
     def _table(self, state: State, frame: Frame) -> "pd.DataFrame":
-        disc = disc_columns(state) if state.basis == "zernike" else {}
+        disc = export.disc_columns(state.original_disc) if state.basis == "zernike" else {}
         return frame.result.to_frame().reset_index().assign(**disc)
 
     def _code(self, state: State, frame: Frame) -> str:
-        clean = frame.panels["picture"].values  # type: ignore[attr-defined]
-        given = _options(state, clean)
-        on_disc = given.pop("disc", None) is not None
-        colour = export.arguments(channel_axis=given.pop("channel_axis", None))
-        grey = export.arguments(**given) + ", disc=disc" * on_disc
-        options = grey + colour
-        steps = [
-            *state.picture.code(),
-            f"clean = zw.io.reduce_image(image, {state.size})",
-            *disc_code(state, clean.shape) * on_disc,
-            f"sigma = {state.noise * state.picture.span}",
-            f"noisy = zw.theory.add_gaussian_noise(clean, sigma, seed={state.seed})",
-            f"result = zw.select_order(noisy, truth=clean, criterion={state.criterion!r}{options})",
-        ]
-        if state.runs < 2:
-            steps.append("runs = None")
-        else:
-            steps += [
-                "errors = [",
-                f"    zw.theory.simulate(plane, sigma, runs={state.runs}, seed=seed{grey}).errors",
-                "    for seed, plane in enumerate(np.atleast_3d(clean).transpose(2, 0, 1))",
-                "]",
-                "runs = zw.theory.Simulation(np.mean(errors, axis=0))",
-            ]
-        numbers = {
-            "Chosen order": "result.order",
-            "Best order": "result.best_order",
-            "Error over best": "result.regrets[result.criterion]",
-            "Noise": "sigma",
-            "Estimated noise": "result.noise",
-        }
-        plots = [
-            f"shown = result.moments.truncated({_order(state, frame.result)})",
-            "zw.plot.reconstruction(noisy, shown)",
-            "zw.plot.order_curves(result, simulation=runs)",
-            "zw.plot.error_parts(result)",
-        ]
-        return export.script(steps, numbers, plots)
+        setup = state.picture.code() + export.disc_code(state)
+        return export.script(steps, setup, ["image", "disc"], _settings(state))
 
 
-def _options(state: State, clean: Floats) -> dict[str, Any]:
-    options = {"basis": state.basis, "method": state.method}
-    if state.basis == "zernike":
-        options["disc"] = rescaled(state.original_disc, state.picture.shape, clean.shape)
-    else:
-        options["summation"] = state.summation
-    return options | ({"channel_axis": -1} if clean.ndim == 3 else {})
+def _settings(state: State) -> dict[str, Any]:
+    """The keywords of `steps.compute`."""
+    return {**state.settings, "span": state.picture.span}
 
 
-def _simulate(clean: Floats, sigma: float, runs: int, options: dict[str, Any]) -> Simulation:
-    """In colour, JD(N) is the mean over the channels, each with noise of its own."""
-    grey = {name: value for name, value in options.items() if name != "channel_axis"}
-    errors = [
-        zw.theory.simulate(plane, sigma, runs=runs, seed=seed, **grey).errors
-        for seed, plane in enumerate(np.atleast_3d(clean).transpose(2, 0, 1))
-    ]
-    return Simulation(np.mean(errors, axis=0))
-
-
-def _order(settings: Any, choice: Any) -> int:
-    return choice.order if settings.order is None else min(settings.order, choice.moments.order)
-
-
-def _view(curves: Sequence[Floats], below: float = 1.2) -> tuple[float, float] | None:
-    """Limits that show each curve's dip, and not the heights to which some climb after it."""
-    usable = [curve[np.isfinite(curve) & (curve > 0)] for curve in curves]
-    usable = [curve for curve in usable if curve.size]
-    if not usable:
-        return None
-    low = min(curve.min() for curve in usable)
-    high = max(min(curve.max(), max(curve[0], 4 * curve.min())) for curve in usable)
-    return float(max(low, 1e-8 * high) / below), float(1.2 * high)
-
-
-def _selectors(choice: Any, order: int) -> ChartPanel:
-    series, dots = [], []
-    for (name, label), color in zip(CRITERIA.items(), COLORS, strict=False):
-        curve, chosen = choice.curves[name], choice.choices[name]
-        style: Any = "solid" if name == choice.criterion else "dashed"
-        series.append(Series(f"{label}: {chosen}", choice.orders, curve, color, style))
-        if np.isfinite(curve[chosen]) and curve[chosen] > 0:
-            dots.append(Dot(chosen, float(curve[chosen]), color))
-    return ChartPanel(
-        "Selectors, which see only the noisy picture",
-        series,
-        "Order N",
-        log=True,
-        y_limits=_view([one.y for one in series], 1.1),
-        marks=[Rule(order), *dots],
-        tool="scrub",
-    )
-
-
-def _parts(choice: Any, order: int) -> ChartPanel:
-    series = []
-    for name, color in _PART_COLORS.items():
-        curve = getattr(choice.parts, name)
-        series.append(Series(name if curve.any() else f"{name}: none", choice.orders, curve, color))
-    return ChartPanel(
-        "The error's parts",
-        series,
-        "Order N",
-        log=True,
-        y_limits=_view([choice.parts.total], 30),
-        marks=[Rule(order)],
-        tool="scrub",
-    )
+def _with_order(chart: ChartPanel, order: int) -> ChartPanel:
+    """The chart with a line at `order`, which the user can drag."""
+    return replace(chart, marks=[Rule(order), *chart.marks], tool="scrub")

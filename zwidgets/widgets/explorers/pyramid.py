@@ -4,10 +4,13 @@ import numpy as np
 
 from zwidgets.moments.base import Moments
 from zwidgets.moments.families import Family
+from zwidgets.plot.charts import Dot, Panel
 from zwidgets.plot.moment_plots import Pyramid, entries_of
 from zwidgets.plot.style import VERMILION
-from zwidgets.widgets.core.explorer import State, placer
-from zwidgets.widgets.core.panels import Dot, ImagePanel, Panel
+from zwidgets.widgets.core.panels import ImagePanel
+from zwidgets.widgets.core.picture_panel import pixel_namer
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers.rebuilt import grey
 
 Index = tuple[int, int]
 
@@ -15,7 +18,7 @@ _STEPS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, -1), "Arrow
 
 
 class PyramidView(Pyramid):
-    """A pyramid, of which the part up to some order is shown."""
+    """A `Pyramid` whose methods show and search only its part up to a given order."""
 
     def __init__(self, moments: Moments, family: Family) -> None:
         super().__init__(moments)
@@ -56,13 +59,13 @@ class PyramidView(Pyramid):
         return None if entry is None else self._index(entry)
 
     def beside(self, index: Index | None, order: int, key: str) -> Index | None:
-        """The moment that an arrow key leads to; from none, the top."""
+        """The moment that an arrow key selects. With none selected, it is (0, 0)."""
         entry = self._entry(index, order)
         if entry is None:
             return 0, 0
         (x, y), (across, down) = self.center(entry, order), _STEPS[key]
         x, y = x + across * self.brick, y + down
-        # Between two bricks, the one nearer the middle is always there.
+        # A step can land between two bricks. Take the one nearer the middle, which always exists.
         inwards = 0.5 if x < order else -0.5
         found = self.index_at(order, x + inwards * (self.brick - 1), y)
         return found or index
@@ -71,14 +74,14 @@ class PyramidView(Pyramid):
         moments, index = self.moments, state.selected
         alone = moments.with_values(moments.values * entries_of(moments, index))
         degree = int(moments.degrees[entries_of(moments, index)][0])
-        values = np.atleast_3d(alone.reconstruct(degree)).mean(axis=-1)
+        values = grey(alone.reconstruct(degree))
         limit = float(np.abs(values).max()) or 1.0
         return ImagePanel(
             f"Moment ({index[0]}, {index[1]})".replace("-", "−"),
             np.where(moments.support, values, np.nan),
             (-limit, limit),
             "signed",
-            place=placer(state, values),
+            place=pixel_namer(state, values),
             span=2,
             actions={"switch": "Switch on" if is_off else "Switch off", "close": "Close"},
         )

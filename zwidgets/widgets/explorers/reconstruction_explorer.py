@@ -1,6 +1,5 @@
 """The reconstruction explorer: a picture rebuilt from its moments, order by order."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -9,17 +8,20 @@ import ipywidgets as ipw
 import numpy as np
 import traitlets
 
-import zwidgets as zw
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.base import Moments
 from zwidgets.moments.families import FAMILIES
-from zwidgets.plot.moment_plots import entries_of
+from zwidgets.plot.chart_builders import rms_error_chart
+from zwidgets.plot.charts import ChartPanel, Dot, Panel, Rule, Series
 from zwidgets.plot.style import PINK
 from zwidgets.widgets.core import controls, export, traits
 from zwidgets.widgets.core.canvas import Event
-from zwidgets.widgets.core.explorer import Explorer, State, disc_code, disc_columns
-from zwidgets.widgets.core.panels import ChartPanel, Dot, Frame, Panel, Reading, Rule, Series
+from zwidgets.widgets.core.explorer import Explorer
+from zwidgets.widgets.core.panels import Frame, readings_of
+from zwidgets.widgets.core.picture_panel import disc_buttons, picture_panel
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers import reconstruction_steps as steps
 from zwidgets.widgets.explorers.pyramid import PyramidView
 from zwidgets.widgets.explorers.rebuilt import difference_panel, rebuilt_panel
 
@@ -30,6 +32,12 @@ RULES = {"area": "Whole pixels", "midpoint": "Midpoint", "simpson": "Simpson", "
 RIDGES = {"off": "Off", "rule": "λ by rule", "cv": "λ by cross-validation", "fixed": "λ by hand"}
 SLIDER_END = 300
 _RIDGE_POINTS = 10
+_TEMPLATES = {
+    **dict.fromkeys(("PSNR", "Ridge PSNR"), "{:.1f} dB"),
+    **dict.fromkeys(("RMS error", "λ"), "{:.3g}"),
+    "Condition number": "{:.1e}",
+    "Magnitudes changed by": "{:.2%}",
+}
 
 
 class ReconstructionExplorer(Explorer):
@@ -41,7 +49,7 @@ class ReconstructionExplorer(Explorer):
     ----------
     order : int
     basis : str
-        "zernike", "legendre", "pseudo-zernike", "fourier-mellin", "geometric" or "complex".
+        A name in `FAMILIES`, such as "zernike", "legendre" or "fourier-mellin".
     method : str
         The pixel rule. A basis that lacks it uses its own default.
     noise : float
@@ -67,7 +75,7 @@ class ReconstructionExplorer(Explorer):
 
     order = traits.integer(30, 0, MAX_ORDER)
     basis = traits.choice("zernike", FAMILIES)
-    method = traits.choice("area", RULES)
+    method = traits.choice("area", lambda: {m: m for f in FAMILIES.values() for m in f.methods})
     noise = traits.number(0.0, 0, 10)
     rotation = traits.number(0.0, -360, 360)
     ridge = traits.choice("off", RIDGES)
@@ -78,13 +86,13 @@ class ReconstructionExplorer(Explorer):
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
         order = controls.slider(self, "order", "Order", 0, SLIDER_END, _dom_classes=["zw-main"])
         play = controls.player(order)
-        basis = controls.menu(self, "basis", "Basis", {n: f.label for n, f in FAMILIES.items()})
+        basis = controls.family_menu(self, "basis", "Basis")
         self._rule = ipw.Dropdown(description="Pixel rule")
         self._ridge = controls.menu(self, "ridge", "Ridge", RIDGES)
         self._lam = controls.slider(self, "lam", "λ", -3, 5, base=10, step=0.1)
-        self._offer()
+        self._update_controls()
         self._rule.observe(self._rule_chosen, "value")
-        self.observe(self._offer, ["basis", "method", "ridge"])
+        self.observe(self._update_controls, ["basis", "method", "ridge"])
         return [basis, play, order], [
             self._rule,
             controls.slider(self, "noise", "Noise", 0, 0.5, step=0.01, readout_format=".0%"),
@@ -93,22 +101,22 @@ class ReconstructionExplorer(Explorer):
             ),
             self._ridge,
             self._lam,
-            self._disc_buttons(),
+            disc_buttons(self.source),
         ]
 
-    def _offer(self, _: object = None) -> None:
+    def _update_controls(self, _: object = None) -> None:
         """Show the controls that the basis has."""
         methods = FAMILIES[self.basis].methods
-        self._offering = True
-        self._rule.options = [(RULES[name], name) for name in methods]
+        self._updating = True
+        self._rule.options = [(RULES.get(name, name.capitalize()), name) for name in methods]
         self._rule.value = _method(self.basis, self.method)
-        self._offering = False
+        self._updating = False
         controls.set_shown(self._rule, bool(methods))
         controls.set_shown(self._ridge, self.basis == "zernike")
         controls.set_shown(self._lam, self.basis == "zernike" and self.ridge == "fixed")
 
     def _rule_chosen(self, change: Any) -> None:
-        if not self._offering:
+        if not self._updating:
             self.method = change.new
 
     @traitlets.observe("basis")
@@ -117,102 +125,45 @@ class ReconstructionExplorer(Explorer):
             self.selected, self.muted = None, ()
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        family = FAMILIES[state.basis]
-        order = min(state.order, family.max_order)
-        # Moments are taken once, up to the end of the chart, so the slider only has to sum them.
-        step = 100 if family.methods else 50
-        end = min(max(math.ceil(order / step), 1) * step, family.max_order)
-        center = state.disc.center if state.rotation else None
-        clean = self._keep("clean", (state.image, state.rotation, center), lambda: _turned(state))
-        image = self._keep("image", (clean, state.noise), lambda: _noisy(clean, state))
-        options = _options(state)
-        key = (image, state.basis, end, options)
-        whole = self._keep("whole", key, lambda: family.moments(image, end, **options))
-        used = self._keep("used", (whole, state.muted), lambda: _without(whole, state.muted))
-        curve = self._keep("curve", (used, clean), lambda: _curve(used, clean))
-        outside = self._keep("outside", (whole,), lambda: ~whole.support)
-        self._pyramid = self._keep("pyramid", (whole,), lambda: PyramidView(whole, family))
-
-        moments, error = used.truncated(order), float(curve[0].y[order])
-        rebuilt = rebuilt_panel(f"Rebuilt at order {order}", moments, state, outside)
+        family, cache = FAMILIES[state.basis], self._cache
+        warm = cache.store("warm start", state.image)
+        view = steps.compute(state.image, state.disc, **_settings(state), warm=warm, run=cache)
+        order, outside = view.result.order, cache(_outside, view.whole)
+        pyramid = cache(PyramidView, view.whole, family)
+        rebuilt = rebuilt_panel(f"Rebuilt at order {order}", view.result, state, outside)
         panels: dict[str, Panel] = {
-            "picture": self._picture_panel(state, values=image, disc=family.on_disc),
+            "picture": picture_panel(state, values=view.noisy, disc=family.on_disc),
             "rebuilt": rebuilt,
-            "residual": difference_panel("Residual", clean, rebuilt, state),
+            "residual": difference_panel("Residual", view.clean, rebuilt, state),
         }
-        readings = {
-            "PSNR": Reading(_decibels(error, state), "{:.1f} dB"),
-            "RMS error": Reading(error, "{:.3g}"),
-            "Moments": Reading(moments.values.shape[-1], "{:,}"),
-        }
-        if not family.orthogonal:
-            readings["Condition number"] = Reading(moments.condition_number, "{:.1e}")  # type: ignore[attr-defined]
-        if state.rotation and hasattr(moments, "magnitudes"):
-            change = self._change(state, moments, end)
-            readings["Magnitudes changed by"] = Reading(change, "{:.2%}")
-        remark = f"Rounding swamps these moments above order {order}." * (order < state.order)
-
-        lower = self._pyramid.panels(order, state)
-        span = 12 - sum(panel.span for panel in lower.values())
-        marks = Rule(order), Dot(order, error)
-        chart = ChartPanel(
-            "RMS error against order",
-            curve,
-            "Order",
-            log=True,
-            span=span,
-            marks=marks,
+        lower = pyramid.panels(order, state)
+        panels["errors"] = replace(
+            cache(rms_error_chart, view.errors),
+            span=12 - sum(panel.span for panel in lower.values()),
+            marks=[Rule(order), Dot(order, view.numbers["RMS error"])],
             tool="scrub",
         )
-        frame = Frame(moments, panels | {"errors": chart} | lower, readings, remark)
-        if _has_ridge(state):
-            yield from self._with_ridge(frame, state, image, clean, outside)
-        else:
-            yield frame
+        remark = f"Rounding swamps these moments above order {order}." * (order < state.order)
+        readings = readings_of(view.numbers, _TEMPLATES)
+        frame = Frame(view.result, panels | lower, readings, remark, details=pyramid)
+        yield from [frame] if view.ridge is None else self._with_ridge(frame, state, view, warm)
 
-    def _change(self, state: State, moments: Any, end: int) -> float:
-        """How far the magnitudes are from those of the upright picture, over their norm."""
-        family, options = FAMILIES[state.basis], _options(state)
-        key = (state.image, state.basis, end, options)
-        upright: Any = self._keep(
-            "upright", key, lambda: family.moments(state.image, end, **options)
-        )
-        before = upright.truncated(moments.order).magnitudes
-        return float(np.linalg.norm(moments.magnitudes - before) / (np.linalg.norm(before) or 1))
-
-    def _with_ridge(
-        self, frame: Frame, state: State, image: Floats, clean: Floats, outside: Any
-    ) -> Iterator[Frame]:
+    def _with_ridge(self, frame: Frame, state: State, view: Any, warm: Any) -> Iterator[Frame]:
         """Add the ridge fit, and then its error at more orders, one fit at a time."""
-        penalty = zw.Ridge(_lambda(state))
-        options = {"disc": state.disc, "channel_axis": state.picture.channel_axis}
-        fits = self._keep("fits", (state.image,), list[Any])
-        known = self._keep("ridge errors", (image, state.disc, penalty), dict[int, float])
-
-        def fit(order: int) -> Any:
-            start = fits[0] if fits else None
-            fits[:] = [zw.fit(image, order, penalty=penalty, start=start, **options)]
-            known[order] = math.sqrt(np.mean((fits[0].reconstruct() - clean)[~outside] ** 2))
-            return fits[0]
-
-        current = self._keep(
-            "fit", (image, state.disc, penalty, state.order), lambda: fit(state.order)
-        )
-        ridge = rebuilt_panel(f"Ridge, order {state.order}", current.moments, state, outside)
+        lam, outside = _settings(state)["lam"], self._cache(_outside, view.whole)
+        known = self._cache.store("ridge errors", view.noisy, state.disc, lam)
+        known[state.order] = view.ridge_error
+        ridge = rebuilt_panel(f"Ridge, order {state.order}", view.ridge.moments, state, outside)
         old = frame.panels
         upper = {
             "picture": old["picture"],
             "rebuilt": replace(old["rebuilt"], title=f"Quadrature, order {state.order}"),
             "ridge": ridge,
             "residual": replace(old["residual"], title="Quadrature's residual"),
-            "ridge_residual": difference_panel("Ridge's residual", clean, ridge, state),
+            "ridge_residual": difference_panel("Ridge's residual", view.clean, ridge, state),
         }
         panels = {name: replace(panel, span=2.4) for name, panel in upper.items()}
         panels |= {name: panel for name, panel in old.items() if name not in panels}
-        readings = frame.readings | {
-            "Ridge PSNR": Reading(_decibels(known[state.order], state), "{:.1f} dB"),
-            "λ": Reading(current.penalty.lam, "{:.3g}"),
-        }
         chart = old["errors"]
         assert isinstance(chart, ChartPanel)
         wanted = np.linspace(0, chart.series[0].x[-1], _RIDGE_POINTS + 1).astype(int).tolist()
@@ -223,21 +174,24 @@ class ReconstructionExplorer(Explorer):
             both = [replace(chart.series[0], label="quadrature"), points]
             missing = [order for order in wanted if order not in known]
             shown = panels | {"errors": replace(chart, series=both)}
-            yield replace(frame, panels=shown, readings=readings, unfinished=bool(missing))
-            fit(missing[0])
+            yield replace(frame, panels=shown, unfinished=bool(missing))
+            order = missing[0]
+            known[order] = steps.fit_ridge(view.noisy, view.clean, order, state.disc, lam, warm)[1]
 
     def _on_pick(self, event: Event) -> None:
         if event["panel"] == "errors":
             self.order = round(event["x"])
         else:
-            self.selected = self._pyramid.index_at(self._drawn_order(), event["x"], event["y"])
+            frame = self._shown
+            self.selected = frame.details.index_at(frame.result.order, event["x"], event["y"])
 
     def _on_key(self, event: Event) -> None:
         if event["panel"] == "errors":
             step = 1 if event["key"] in ("ArrowRight", "ArrowUp") else -1
             self.order = min(max(self.order + step, 0), MAX_ORDER)
         else:
-            self.selected = self._pyramid.beside(self.selected, self._drawn_order(), event["key"])
+            frame = self._shown
+            self.selected = frame.details.beside(self.selected, frame.result.order, event["key"])
 
     def _on_action(self, event: Event) -> None:
         if event["action"] == "switch" and self.selected:
@@ -248,109 +202,32 @@ class ReconstructionExplorer(Explorer):
         else:
             self.selected = None
 
-    def _drawn_order(self) -> int:
-        return self._shown[1].result.order if self._shown else 0
-
     def _table(self, state: State, frame: Frame) -> "pd.DataFrame":
-        disc = disc_columns(state) if FAMILIES[state.basis].on_disc else {}
+        disc = export.disc_columns(state.original_disc) if FAMILIES[state.basis].on_disc else {}
         return frame.result.to_frame().assign(**disc)
 
     def _code(self, state: State, frame: Frame) -> str:
-        family, order, span = FAMILIES[state.basis], frame.result.order, state.picture.span
-        colour = export.arguments(channel_axis=state.picture.channel_axis)
-        options = ", disc=disc" * family.on_disc + colour
-        options += export.arguments(method=_method(state.basis, state.method))
-        transform = f"zw.{state.basis.replace('-', '_')}_moments({{}}, {order}{options})"
-        steps = state.picture.code() + disc_code(state) * bool(family.on_disc or state.rotation)
-        steps.append(
-            f"clean = skimage.transform.rotate(image, {state.rotation}, center=disc.center[::-1], "
-            "order=3)"
-            if state.rotation
-            else "clean = image"
-        )
-        given = "noisy" if state.noise else "clean"
-        if state.noise:
-            steps.append(f"noisy = zw.theory.add_gaussian_noise(clean, {state.noise * span})")
-        steps.append(f"result = {transform.format(given)}")
-        if state.muted:
-            steps += [
-                "i, j = result.indices",
-                f"off = sum((i == a) & (abs(j) == abs(b)) for a, b in {list(state.muted)})",
-                "result = result.with_values(result.values * (off == 0))",
-            ]
-        steps.append("error = np.sqrt(result.errors(clean)[-1])")
-        numbers = {
-            "PSNR": f"20 * np.log10({span} / error) if error else None",
-            "RMS error": "error",
-            "Moments": "result.values.shape[-1]",
-            "Condition number": "result.condition_number",
-            "Magnitudes changed by": "np.linalg.norm(result.magnitudes - upright) "
-            "/ (np.linalg.norm(upright) or 1)",
-            "Ridge PSNR": f"20 * np.log10({span} / ridge_error) if ridge_error else None",
-            "λ": "ridge.penalty.lam",
-        }
-        plots = [
-            "zw.plot.reconstruction(clean, result)",
-            "zw.plot.error_curve(result, clean)",
-            "zw.plot.moment_pyramid(result)",
-        ]
-        if "Magnitudes changed by" in frame.readings:
-            steps.append(f"upright = {transform.format('image')}.magnitudes")
-        if _has_ridge(state):
-            penalty = f"penalty=zw.Ridge({_lambda(state)!r})"
-            steps += [
-                f"ridge = zw.fit({given}, {order}, disc=disc, {penalty}{colour})",
-                "ridge_error = np.sqrt(ridge.moments.errors(clean)[-1])",
-            ]
-            plots.append("zw.plot.reconstruction(clean, ridge.moments)")
-        return export.script(steps, {label: numbers[label] for label in frame.readings}, plots)
+        setup = state.picture.code() + export.disc_code(state)
+        return export.script(steps, setup, ["image", "disc"], _settings(state))
+
+
+def _settings(state: State) -> dict[str, Any]:
+    """The keywords of `steps.compute`."""
+    lam = state.lam if state.ridge == "fixed" else state.ridge
+    return {
+        name: state.settings[name] for name in ("basis", "order", "noise", "rotation", "muted")
+    } | {
+        "span": state.picture.span,
+        "method": _method(state.basis, state.method),
+        "lam": lam if state.basis == "zernike" and state.ridge != "off" else None,
+    }
 
 
 def _method(basis: str, method: str) -> str | None:
+    """`method` if the family has it, or else the family's first."""
     methods = FAMILIES[basis].methods
-    return method if method in methods else "area" if methods else None
+    return method if method in methods else next(iter(methods), None)
 
 
-def _options(state: State) -> dict[str, Any]:
-    options = {
-        "disc": state.disc if FAMILIES[state.basis].on_disc else None,
-        "method": _method(state.basis, state.method),
-        "channel_axis": state.picture.channel_axis,
-    }
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _has_ridge(state: State) -> bool:
-    return state.basis == "zernike" and state.ridge != "off"
-
-
-def _lambda(state: State) -> float | str:
-    return state.lam if state.ridge == "fixed" else state.ridge
-
-
-def _turned(state: State) -> Floats:
-    if not state.rotation:
-        return state.image
-    from skimage.transform import rotate
-
-    return rotate(state.image, state.rotation, center=state.disc.center[::-1], order=3)
-
-
-def _noisy(clean: Floats, state: State) -> Floats:
-    sigma = state.noise * state.picture.span
-    return zw.theory.add_gaussian_noise(clean, sigma) if sigma else clean
-
-
-def _without(moments: Moments, muted: Sequence[tuple[int, int]]) -> Moments:
-    if not muted:
-        return moments
-    off = np.any([entries_of(moments, index) for index in muted], axis=0)
-    return moments.with_values(moments.values * ~off)
-
-
-def _curve(moments: Moments, clean: Floats) -> list[Series]:
-    return [Series("RMS error", np.arange(moments.order + 1), np.sqrt(moments.errors(clean)))]
-
-
-def _decibels(error: float, state: State) -> float | None:
-    return 20 * math.log10(state.picture.span / error) if error else None
+def _outside(moments: Moments) -> Booleans:
+    return ~moments.support

@@ -10,29 +10,28 @@ import traitlets
 
 import zwidgets as zw
 from zwidgets.arrays import check_real
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans, Floats
+from zwidgets.geometry import Disc
 from zwidgets.limits import MAX_ORDER
+from zwidgets.plot.charts import Mark, Panel
 from zwidgets.plot.style import ORANGE, SKY
-from zwidgets.widgets.core import controls, traits
+from zwidgets.widgets.core import controls, export, traits
 from zwidgets.widgets.core.canvas import Event
-from zwidgets.widgets.core.explorer import Explorer, State, disc_columns
-from zwidgets.widgets.core.panels import Diameter, Frame, ImagePanel, Mark, Panel
-from zwidgets.widgets.core.picture import rescaled, stroke_cover
+from zwidgets.widgets.core.explorer import Explorer
+from zwidgets.widgets.core.panels import Diameter, Frame, ImagePanel
+from zwidgets.widgets.core.picture import stroke_cover
+from zwidgets.widgets.core.picture_panel import disc_buttons, picture_panel
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers import symmetry_report as report
+from zwidgets.widgets.explorers import symmetry_steps as steps
 from zwidgets.widgets.explorers.rebuilt import difference_panel, rebuilt_panel
-from zwidgets.widgets.explorers.symmetrizing import MAX_FOLDS, STRENGTHS, Symmetrizer
-from zwidgets.widgets.explorers.symmetry_report import (
-    code,
-    index_chart,
-    readings,
-    remark,
-    search_chart,
-)
+from zwidgets.widgets.explorers.symmetry_steps import MAX_FOLDS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 KINDS = {1: "Mirror", **{folds: f"{folds}-fold" for folds in range(2, MAX_FOLDS + 1)}}
-_SMALLEST_PHOTOGRAPH = 64  # pixels a side
+STRENGTHS = (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)  # at which the asymmetry is plotted
 
 
 class SymmetryExplorer(Explorer):
@@ -84,8 +83,7 @@ class SymmetryExplorer(Explorer):
     @property
     def moments(self) -> Any:
         """The symmetrised moments that are drawn."""
-        self._settled()
-        return self._kept["moments"][1]
+        return self.frame.details.moments
 
     @traitlets.validate("hole")
     def _check_hole(self, proposal: Any) -> Any:
@@ -107,84 +105,59 @@ class SymmetryExplorer(Explorer):
         ], [
             controls.slider(self, "brush", "Brush", 0.01, 0.2, **percent),
             controls.checkbox(self, "snap", "Snap a dropped disc to the axis"),
-            self._disc_buttons(),
+            disc_buttons(self.source),
         ]
 
     def _picture_changed(self) -> None:
         self.angle = self.hole = None
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        if state.hole is not None and state.hole.shape != state.image.shape[:2]:
-            state.hole = None  # the picture has just changed, and the hole is about to go
-        if state.disc_is_automatic and state.snap and state.folds == 1:
-            state.disc = self._keep("centred", (state.image, state.disc), lambda: _centred(state))
-            state.original_disc = rescaled(state.disc, state.image.shape, state.picture.shape)
-        image, disc = state.image, state.disc
-        asked, state.order = state.order, max(min(state.order, int(2 * disc.radius)), 2)
-        limited = f" A disc this small limits the order to {state.order}." * (state.order < asked)
-        holed = self._keep("holed", (image, state.hole), lambda: _holed(state))
-        subject = holed, disc, state.order
-        self._work = work = self._keep(
-            "work", subject, lambda: Symmetrizer(*subject, state.picture.channel_axis)
-        )
-        outside = self._keep("outside", (image, disc), lambda: ~disc.mask(image.shape[:2]))
-        plain = self._keep(
-            "plain", subject, lambda: _blanked(rebuilt_panel("", work.plain, state, outside), holed)
-        )
-        mirror = state.folds == 1
-        self._found = found = (
-            self._keep("found", (image,), lambda: zw.find_axes(image))
-            if state.searching and mirror
-            else []
-        )
-        angle = _angle(state, work)
-        target = work, angle, state.folds
-        moments = self._keep(
-            "moments",
-            (*target, state.strength),
-            lambda: work.at(angle, state.folds, state.strength),
-        )
-        rebuilt = rebuilt_panel("Symmetrised", moments, state, outside)
+        cache, is_mirror = self._cache, state.folds == 1
+        disc, settings = None if state.disc_is_automatic else state.disc, _settings(state)
+        view = steps.compute(state.image, disc, **settings, tested=False, run=cache)
+        view.offered = cache(zw.find_axes, state.image) if state.searching and is_mirror else []
+        outside = cache(_outside, view.moments.disc, state.image.shape[:2])
+        rebuilt = rebuilt_panel("Symmetrised", view.moments, state, outside)
+        plain = cache(_known_pixels, view.plain, view.image, outside)
         upper: dict[str, Panel] = {
-            "picture": self._axis_panel(state, holed, angle, found),
+            "picture": self._axis_panel(state, view),
             "rebuilt": rebuilt,
             "difference": difference_panel("Difference removed", plain, rebuilt, state),
-            "search": search_chart(work, state.folds, angle, by_hand=state.angle is not None),
+            "search": report.search_chart(view, state, cache),
         }
-        indices = self._keep("indices", target, dict[float, float])
-        after = float(moments.asymmetry(angle, folds=state.folds))
-        test_key = holed, disc, state.angle
+        limited = f" A disc this small limits the order to {view.order}." * (
+            view.order < state.order
+        )
+        indices = cache.store("asymmetry by strength", view.plain, view.angle, state.folds)
 
         def measure(strength: float) -> None:
-            indices[strength] = float(
-                work.at(angle, state.folds, strength).asymmetry(angle, folds=state.folds)
-            )
+            moments = steps.symmetrize(view.plain, view.angle, state.folds, strength)
+            indices[strength] = float(moments.asymmetry(view.angle, folds=state.folds))
 
-        def frame() -> Frame:
-            tested = self._has("test", test_key) and mirror
-            test = self._kept["test"][1] if tested else None
+        def frame(shown: Any) -> Frame:
+            chart = report.strength_chart(indices, state.strength, view.numbers["Symmetrised"])
             return Frame(
-                work.axis if mirror else work.rotation,
-                upper | {"index": index_chart(indices, state.strength, after)},
-                readings(work, state, angle, after, test),
-                (remark(work, state, test) + limited).strip(),
-                unfinished=len(indices) < len(STRENGTHS) or (mirror and not tested),
+                view.result,
+                upper | {"index": chart},
+                report.readings(shown),
+                (report.remark(shown, state) + limited).strip(),
+                unfinished=len(indices) < len(STRENGTHS) or (is_mirror and shown.test is None),
+                details=view,
             )
 
-        # Without a fit each point takes microseconds, so the curve follows a drag.
-        for strength in () if work.has_gaps else set(STRENGTHS) - indices.keys():
+        # Without a fit each point takes microseconds, so the curve can follow a drag.
+        for strength in set(STRENGTHS) - indices.keys() if view.plain.fit is None else ():
             measure(strength)
-        yield frame()
-        if mirror and not self._has("test", test_key):
-            self._keep("test", test_key, lambda: work.test(None if state.angle is None else angle))
-            yield frame()
+        if is_mirror and not cache.has(steps.mirror_test, *view.test_arguments):
+            yield frame(view)
+        tested = steps.compute(state.image, disc, **settings, run=cache)
+        yield frame(tested)
         for strength in sorted(set(STRENGTHS) - indices.keys()):
             measure(strength)
-            yield frame()
+            yield frame(tested)
 
-    def _axis_panel(
-        self, state: State, holed: Floats, angle: float | None, found: Sequence[Any]
-    ) -> ImagePanel:
+    def _axis_panel(self, state: State, view: Any) -> ImagePanel:
+        holed, angle, found = view.image, view.angle, view.offered
         marks: list[Mark] = [
             Diameter(
                 *_placed(axis.disc), math.degrees(axis.angle), SKY, False, f"{n}", f"found {n}"
@@ -192,7 +165,7 @@ class SymmetryExplorer(Explorer):
             for n, axis in enumerate(found, 1)
         ]
         if angle is not None:
-            line = Diameter(*_placed(state.disc), math.degrees(angle), ORANGE, not state.painting)
+            line = Diameter(*_placed(view.disc), math.degrees(angle), ORANGE, not state.painting)
             marks.append(line)
         actions = {f"found {n}": f"Axis {n}" for n in range(1, len(found) + 1)}
         actions |= {} if state.hole is None else {"mend": "Clear the hole"}
@@ -202,32 +175,34 @@ class SymmetryExplorer(Explorer):
             options = {"caption": "Paint a hole.", "tool": "paint", "brush": brush}
         elif state.searching and angle is not None and not found:
             options = {"caption": "No axes were found."}
-        return self._picture_panel(state, values=holed, marks=marks, actions=actions, **options)
+        return picture_panel(
+            state, values=holed, disc=view.disc, marks=marks, actions=actions, **options
+        )
 
     def _on_diameter(self, event: Event) -> None:
         self.angle = event["degrees"]
 
     def _on_ring(self, event: Event) -> None:
-        super()._on_ring(event)
+        self._edit_source(event)
         self.angle = None
         if event["done"] and event["grip"] == "move" and self.snap and self.folds == 1:
             subject = self.source.subject
-            self._scheduler.enqueue(lambda: self._snap(subject))
+            self._loop.scheduler.enqueue(lambda: self._snap(subject))
 
     def _snap(self, subject: tuple[Any, Any]) -> None:
         picture, dropped = subject
-        axis = zw.snap_axis(picture.values, rescaled(dropped, picture.shape, picture.values.shape))
+        axis = zw.snap_axis(picture.values, dropped.rescaled(picture.shape, picture.values.shape))
         if self.source.subject == subject and axis.score > 0:
             self._take(axis)
 
     def _take(self, axis: Any) -> None:
         picture = self.source.picture
-        self.disc = rescaled(axis.disc, picture.values.shape, picture.shape)
+        self.disc = axis.disc.rescaled(picture.values.shape, picture.shape)
         self.angle = math.degrees(axis.angle)
 
     def _on_paint(self, event: Event) -> None:
         if self.source.drawing:
-            super()._on_paint(event)
+            self._edit_source(event)
             return
         shape = self.source.picture.values.shape[:2]
         painted = stroke_cover(shape, event["points"], self.brush * min(shape)) >= 0.5
@@ -246,7 +221,7 @@ class SymmetryExplorer(Explorer):
         if event["panel"] == "index":
             x = min(max(self.strength + step / 20, 0), 1)
         elif self.folds == 1:
-            best = math.degrees(self._work.axis.angle)
+            best = math.degrees(self._shown.result.angle)
             x = (round(best if self.angle is None else self.angle) + step) % 180
         else:
             x = self.folds + step
@@ -255,7 +230,7 @@ class SymmetryExplorer(Explorer):
     def _on_action(self, event: Event) -> None:
         action, _, value = event["action"].partition(" ")
         if action == "found":
-            self._take(self._found[int(value) - 1])
+            self._take(self._shown.details.offered[int(value) - 1])
         elif action == "mend":
             self.hole = None
         else:
@@ -264,57 +239,38 @@ class SymmetryExplorer(Explorer):
     def _table(self, state: State, frame: Frame) -> "pd.DataFrame":
         import pandas as pd
 
-        found = frame.result
+        found, view = frame.result, frame.details
         if state.folds == 1:
             curve = {"degrees": np.degrees(found.curve_angles), "C": found.curve}
         else:
             curve = {"folds": list(found.indices), "index": list(found.indices.values())}
         numbers = {label: reading.value for label, reading in frame.readings.items()}
-        return pd.DataFrame(curve | numbers | {"order": state.order} | disc_columns(state))
+        disc = view.disc.rescaled(state.image.shape, state.picture.shape)
+        disc = disc if state.disc_is_automatic else state.original_disc
+        return pd.DataFrame(curve | numbers | {"order": view.order} | export.disc_columns(disc))
 
     def _code(self, state: State, frame: Frame) -> str:
-        return code(self._work, state, list(frame.readings))
+        disc = ["disc = None"] if state.disc_is_automatic else export.disc_code(state)
+        setup = state.picture.code() + disc
+        return export.script(steps, setup, ["image", "disc"], _settings(state))
 
 
-def _centred(state: State) -> Any:
-    """The automatic disc, moved onto the likeliest axis."""
-
-    def axis_on(disc: Any, refine: bool = False) -> Any:
-        # A low order sees only the outline, whose best axis may be another.
-        order, colour = min(40, int(2 * disc.radius)), state.picture.channel_axis
-        return zw.symmetry_axis(
-            state.image, order=order, disc=disc, refine=refine, channel_axis=colour
-        )
-
-    if state.original_disc != zw.Disc.inscribed(state.picture.shape):
-        return axis_on(state.disc, refine=True).disc  # damage pulls the centre of mass off the axis
-    # No object stands clear. Unless the middle is symmetric already, search as in a photograph.
-    if (
-        min(state.image.shape[:2]) < _SMALLEST_PHOTOGRAPH
-        or (middle := axis_on(state.disc)).score > 0.7
-    ):
-        return state.disc
-    found = [axis_on(axis.disc) for axis in zw.find_axes(state.image, count=1)]
-    return max([middle, *found], key=lambda axis: axis.score).disc
+def _settings(state: State) -> dict[str, Any]:
+    """The keywords of `steps.compute`."""
+    # Just after the picture has changed, the state may still hold the last picture's hole.
+    has_hole = state.hole is not None and state.hole.shape == state.image.shape[:2]
+    settings = {name: state.settings[name] for name in ("order", "strength", "folds", "snap")}
+    return settings | {"degrees": state.angle, "hole": state.hole if has_hole else None}
 
 
-def _holed(state: State) -> Floats:
-    if state.hole is None:
-        return state.image
-    holed = state.image.copy()
-    holed[state.hole] = np.nan
-    return holed
+def _outside(disc: Disc, shape: Any) -> Booleans:
+    return ~disc.mask(shape)
 
 
-def _blanked(panel: ImagePanel, holed: Floats) -> Floats:
-    return np.where(np.isnan(holed), np.nan, panel.values)
-
-
-def _angle(state: State, work: Symmetrizer) -> float | None:
-    """The axis in use, in radians; None for turns."""
-    if state.folds > 1:
-        return None
-    return work.axis.angle if state.angle is None else math.radians(state.angle % 180)
+def _known_pixels(plain: Any, holed: Floats, outside: Booleans) -> Floats:
+    """The reconstruction without symmetry, blank in holes and outside the disc."""
+    blank = np.isnan(holed) | (outside[..., None] if holed.ndim == 3 else outside)
+    return np.where(blank, np.nan, plain.moments.reconstruct())
 
 
 def _placed(disc: Any) -> tuple[float, float, float]:

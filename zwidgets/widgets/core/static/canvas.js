@@ -1,6 +1,6 @@
 // The canvas: readings, panels and a status line, all redrawn from one message.
 
-// Events go one at a time. While one is on its way, later ones of the same drag merge.
+// Sends one event at a time. While it awaits the answer, later events of the same drag merge.
 class Outbox {
   constructor(model, onAnswer) {
     Object.assign(this, { model, view: Math.random(), waiting: [], sent: null });
@@ -26,7 +26,7 @@ class Outbox {
     this.sent = this.waiting.shift();
     if (!this.sent) return;
     this.model.send({ ...this.sent, view: this.view });
-    this.timer = setTimeout(() => this.next(), 5000); // an answer is lost if the link drops
+    this.timer = setTimeout(() => this.next(), 5000); // continue if no answer comes
   }
 }
 
@@ -35,7 +35,7 @@ function isDark(element) {
   return Number(red) + Number(green) + Number(blue) > 384; // light text
 }
 
-// ipywidgets draws a label beside a slider, but does not tie it to the handle.
+// ipywidgets draws a label beside a slider, but does not give it to screen readers.
 function nameControls(explorer) {
   for (const control of explorer?.querySelectorAll(".widget-inline-hbox") ?? []) {
     const name = control.querySelector(".widget-label")?.textContent;
@@ -77,7 +77,7 @@ function render({ model, el }) {
   function showFrame() {
     const header = model.get("header");
     const names = header.panels ?? [];
-    // If an earlier frame was lost while the page loaded, "ready" will bring it all again.
+    // If an earlier frame was lost while the page loaded, the kernel resends it on "ready".
     if (names.some((name) => !model.get(`panel_${name}`) || !model.get(`data_${name}`))) return;
     for (const [name, view] of views) {
       if (names.includes(name) && view.kind === model.get(`panel_${name}`).kind) continue;
@@ -104,7 +104,7 @@ function render({ model, el }) {
 
   function adapt() {
     nameControls(el.closest(".zw"));
-    // Not a container query, with which Chromium leaves Jupyter's output area too short.
+    // A CSS container query would make Chromium leave Jupyter's output area too short.
     if (root.clientWidth) root.classList.toggle("zw-narrow", root.clientWidth < 600);
     if (dark === isDark(root)) return;
     dark = !dark;
@@ -116,7 +116,7 @@ function render({ model, el }) {
   themes.observe(document.body, { attributes: true });
   const sizes = new ResizeObserver(() => requestAnimationFrame(adapt));
   sizes.observe(root);
-  // Folded controls may be drawn after the canvas.
+  // Controls under More may be rendered after the canvas, so name them on focus too.
   const focused = (event) => nameControls(event.target.closest?.(".zw"));
   document.addEventListener("focusin", focused);
 

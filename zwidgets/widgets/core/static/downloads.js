@@ -1,7 +1,7 @@
 // Asks the kernel for a file and saves it from a Blob, which needs no route on the server.
 
 function render({ model, el }) {
-  const view = Math.random(); // every view of the widget hears the answer; only one should save
+  const view = Math.random(); // all views get the answer; only the one that asked saves it
   const add = (tag, fields) => el.appendChild(Object.assign(document.createElement(tag), fields));
   add("span", { textContent: "Download" });
   for (const [kind, [textContent, title]] of Object.entries(model.get("kinds"))) {

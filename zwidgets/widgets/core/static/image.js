@@ -22,7 +22,7 @@ class ImagePlot {
     if (resized || data !== this.data || palette !== this.palette) this.paint(data, palette);
     if (palette !== this.palette) this.ramp.style.background = gradient(bytesOf(palette));
     [this.data, this.palette] = [data, palette];
-    // Large pixels are shown as the squares that they are; slight enlargement is smoothed.
+    // Show large pixels as squares, and smooth a slight enlargement.
     this.canvas.style.imageRendering = width / columns >= 2.5 ? "pixelated" : "auto";
     this.bar.hidden = !bar;
     setText(this.low, bar?.[0] ?? "");

@@ -102,7 +102,7 @@ const MARKS = {
   },
 
   Paint(mark, group, scale) {
-    const d = scaledPath([mark.points[0], ...mark.points], scale); // so that a dab shows
+    const d = scaledPath([mark.points[0], ...mark.points], scale); // a single point shows too
     const width = 2 * (scale.x(mark.radius) - scale.x(0));
     svg("path", { d, class: "zw-paint", "stroke-width": width }, group);
   },
@@ -118,8 +118,8 @@ function drawMarks(marks, layer, scale) {
   });
 }
 
-// The mark after its `grip` was pulled from one point to another.
-function pulled(mark, grip, from, to) {
+// The mark after its `grip` was dragged from one point to another.
+function draggedMark(mark, grip, from, to) {
   if (grip === "move") return { ...mark, x: mark.x + to.x - from.x, y: mark.y + to.y - from.y };
   const reach = (point) => Math.hypot(point.x - mark.x, point.y - mark.y);
   if (grip === "resize") {

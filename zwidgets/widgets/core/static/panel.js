@@ -13,7 +13,7 @@ function showActions(parent, actions, post) {
 class PanelView {
   constructor(name, kind, post) {
     this.kind = kind;
-    // A drag belongs to what the panel showed when it began.
+    // A drag's events name the subject that the panel showed when the drag began.
     const subject = () => (this.drag ?? this.settings).subject;
     this.post = (event) => post({ done: true, ...event, panel: name, subject: subject() });
     this.root = Object.assign(document.createElement("figure"), { className: "zw-panel" });
@@ -50,7 +50,7 @@ class PanelView {
   }
 
   update(settings, data, look) {
-    if (settings !== this.settings) this.dress(settings);
+    if (settings !== this.settings) this.applySettings(settings);
     Object.assign(this, { settings, data, look });
     if (!this.drag) {
       this.held = null;
@@ -60,7 +60,7 @@ class PanelView {
     if (this.hovered && !this.drag) this.hover(this.hovered);
   }
 
-  dress(settings) {
+  applySettings(settings) {
     const ring = settings.marks.some((mark) => mark.kind === "Ring" && mark.drag);
     const keys = ring ? ". Arrow keys move the disc, plus and minus resize it." : "";
     this.picks = settings.tool === "pick" || settings.tool === "scrub";
@@ -82,7 +82,7 @@ class PanelView {
     showActions(this.actions, settings.actions, this.post);
   }
 
-  // What is in the middle of the window stays there.
+  // Zooms about the middle of the window.
   zoomTo(zoom) {
     const growth = zoom / (this.zoom ?? 1);
     this.zoom = zoom;
@@ -97,9 +97,9 @@ class PanelView {
   draw() {
     if (!this.size?.width || !this.settings) return;
     this.scale = this.plot.draw(this.settings, this.data, { ...this.size, ...this.look });
-    // The mark in hand follows the pointer at once, however long the kernel takes.
-    const inHand = (mark) => mark.drag && mark.kind === this.held?.kind;
-    const marks = this.settings.marks.map((mark) => (inHand(mark) ? this.held : mark));
+    // The dragged mark follows the pointer at once, however long the kernel takes.
+    const isHeld = (mark) => mark.drag && mark.kind === this.held?.kind;
+    const marks = this.settings.marks.map((mark) => (isHeld(mark) ? this.held : mark));
     const key = JSON.stringify([marks, this.scale.x(1), this.scale.y(1), this.size]);
     if (key !== this.marksKey) drawMarks(marks, this.marks, this.scale);
     this.marksKey = key;
@@ -134,30 +134,30 @@ class PanelView {
     this.drag = { id: event.pointerId, grip, mark, from, start, subject, points: [] };
     this.hover(null);
     if (event.isTrusted) this.stage.setPointerCapture(event.pointerId);
-    if (!grip) this.pull(from, false);
+    if (!grip) this.dragTo(from, false);
   }
 
   move(event) {
     if (!this.scale) return;
     if (!this.drag) return this.hover(this.pointOf(event));
     const { id, last, start } = this.drag;
-    const tremor = !last && Math.hypot(event.clientX - start.x, event.clientY - start.y) < 3;
-    if (event.pointerId === id && !tremor) this.pull(this.pointOf(event), false);
+    const isJitter = !last && Math.hypot(event.clientX - start.x, event.clientY - start.y) < 3;
+    if (event.pointerId === id && !isJitter) this.dragTo(this.pointOf(event), false);
   }
 
   release(event) {
     if (event.pointerId !== this.drag?.id) return;
     const clicked = event.type === "pointerup" && this.settings.tool === "pick";
-    if (this.drag.last) this.pull(this.drag.last, true);
+    if (this.drag.last) this.dragTo(this.drag.last, true);
     else if (clicked) this.post({ kind: "pick", ...this.drag.from });
     this.drag = null;
   }
 
-  pull(to, done) {
+  dragTo(to, done) {
     const { grip, mark, from, points, last } = this.drag;
     this.drag.last = to;
     if (grip) {
-      this.held = pulled(mark, grip, from, to);
+      this.held = draggedMark(mark, grip, from, to);
       this.post({ ...this.held, kind: mark.kind.toLowerCase(), grip, done });
       this.draw();
     } else if (this.settings.tool === "paint") {

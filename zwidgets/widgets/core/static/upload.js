@@ -30,7 +30,7 @@ function render({ model, el }) {
 
   async function upload(file) {
     const { name, size } = file;
-    if (size > model.get("limit")) return post({ name, size, offset: 0 }, []); // to be refused
+    if (size > model.get("limit")) return post({ name, size, offset: 0 }, []); // an error follows
     for (let offset = 0; offset === 0 || offset < size; offset += PIECE_BYTES) {
       progress = `Uploading ${name}: ${Math.round((100 * offset) / (size || 1))}%`;
       show();

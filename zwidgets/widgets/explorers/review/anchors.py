@@ -1,4 +1,4 @@
-"""Knowing an object again by its place and size, after another recipe has numbered it anew."""
+"""Recognising an object by its position and size after a new recipe has changed its label."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -25,8 +25,8 @@ class Anchor(NamedTuple):
 
 
 def match(wanted: Sequence[Anchor | None], found: Sequence[Anchor | None]) -> dict[int, int]:
-    """Places in `wanted` -> places in `found` of the same objects, as a resumed run pairs them."""
-    # Equal ones first, since objects that share a centre cannot be told apart by it.
+    """Index in `wanted` -> index in `found` of the same object, paired as in a resumed run."""
+    # Pair identical anchors first, since distance cannot separate objects that share a centre.
     places = {anchor: place for place, anchor in enumerate(found) if anchor}
     matches = {n: places.pop(anchor) for n, anchor in enumerate(wanted) if anchor in places}
     pages: dict[Page, tuple[dict[int, Anchor], dict[int, Anchor]]] = defaultdict(lambda: ({}, {}))
@@ -52,7 +52,7 @@ class _Shelved(NamedTuple):
 
 
 class Shelf:
-    """Corrections and drops that were made under another recipe, until their objects are found.
+    """Holds the corrections and drops made under other recipes until their objects are found.
 
     Attributes
     ----------
@@ -69,7 +69,7 @@ class Shelf:
         return len(self._shelved)
 
     def put(self, edits: Mapping[Key, Line], dropped: Collection[Key], new: Recipe | None) -> None:
-        """Take what was decided so far, as the `new` recipe comes into use."""
+        """Store the current corrections and drops, and switch to the `new` recipe."""
         for key, line in [*edits.items(), *dict.fromkeys(dropped).items()]:
             self._shelved.append(_Shelved(self.recipe, key, self._anchors.get(key), line))
         self.recipe, self._anchors = new, {}

@@ -1,7 +1,7 @@
 """A user's table measured again with a recipe, with their notes, corrections and drops.
 
-A resumed run refuses when one of these has no object to go to. Review only says so, since it
-still holds the table as it was given.
+If one of these matches no new object, a resumed run stops with an error. Review only shows a
+notice, since it still holds the original table.
 """
 
 import math
@@ -34,7 +34,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 def options_of(settings: str) -> dict[str, Any]:
-    """The arguments of `measure_files` behind a cell of the column `settings`, but `segment`."""
+    """The arguments of `measure_files` that a `settings` cell records, except `segment`."""
     options = parse_options(settings)
     options.pop("segment", None)
     if others := sorted(options.keys() - _READERS.keys()):
@@ -76,7 +76,7 @@ def measured_again(
 
 
 def _fresh(given: "pd.DataFrame", measure: Callable[..., "pd.DataFrame"]) -> "pd.DataFrame":
-    """The same pages, under the same names."""
+    """The pages of `given` measured again, keeping its file names."""
     import pandas as pd
 
     defaults = {name: "" for name in ("settings", "working_folder") if name not in given}

@@ -1,16 +1,12 @@
 """Review's buttons and menus."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
 import ipywidgets as ipw
 
 from zwidgets.widgets.core import controls
 from zwidgets.widgets.core.transfer import Upload
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from zwidgets.widgets.explorers.review.review_explorer import ReviewExplorer
 
 PREFERENCES = {"any": "Any axis", "long": "Long axis", "short": "Short axis"}
 SORTS = {"doubt": "Doubt", "asymmetry": "Asymmetry", "file": "File"}
@@ -27,9 +23,9 @@ BRUSHES, ZOOMS = (0.002, 0.05), (1, 8)
 
 
 def review_controls(
-    review: "ReviewExplorer", attempt: "Callable[[Callable[[], None]], None]", has_table: bool
+    review: Any, attempt: Callable[[Callable[[], None]], None], has_table: bool
 ) -> list[ipw.Widget]:
-    """`attempt` runs a button's work aside, and shows in the page what goes wrong."""
+    """`attempt` runs a button's work on the worker thread, and shows any error in the page."""
     prefer = controls.menu(review, "prefer", "Prefer", PREFERENCES)
     prefer.disabled = has_table
     for_sheet = controls.row(

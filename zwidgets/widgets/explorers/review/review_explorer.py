@@ -14,9 +14,10 @@ import zwidgets as zw
 from zwidgets.batch.overlays import stored_degrees
 from zwidgets.widgets.core import traits
 from zwidgets.widgets.core.canvas import Event
-from zwidgets.widgets.core.explorer import Explorer, State
+from zwidgets.widgets.core.explorer import Explorer
 from zwidgets.widgets.core.panels import Frame
 from zwidgets.widgets.core.source import Source
+from zwidgets.widgets.core.state import State
 from zwidgets.widgets.explorers.review.anchors import Anchor, Key, Line, Shelf
 from zwidgets.widgets.explorers.review.review_controls import (
     BRUSHES,
@@ -61,7 +62,7 @@ class ReviewExplorer(Explorer):
     sort : str
         "doubt", "asymmetry" or "file". A corrected object keeps its place.
     sheet : int
-        Which dozen is shown, from 1.
+        Which sheet of twelve objects is shown, from 1.
     column : str
         The column of the histogram.
     edits : dict
@@ -131,10 +132,10 @@ class ReviewExplorer(Explorer):
         self._screens = Screens()
         self._shelf = Shelf()
         # Held while `edits` and `dropped` change, which the worker does too when labels change.
-        self._deciding = threading.RLock()
-        self._specimens: Specimens | None = None  # those that the labels in both refer to
+        self._edits_lock = threading.RLock()
+        self._specimens: Specimens | None = None  # what the labels in those two refer to
         self._earlier_strokes: list[tuple[Stroke, ...]] = []
-        self._wet: tuple[str, list[list[float]]] = "", []  # the stroke being painted
+        self._open_stroke: tuple[str, list[list[float]]] = "", []  # subject and points so far
         super().__init__(files if shared else None, toolbar=toolbar, **options)
         self.add_class("zw-drop")
 
@@ -164,7 +165,7 @@ class ReviewExplorer(Explorer):
         """What a download button gives: "svg", "csv", "py", or "json" for the recipe on show."""
         if kind != "json":
             return super().file(kind)
-        is_previewed = self._settled()[0].is_previewed
+        is_previewed = self.frame.details.is_previewed
         return (self._taught() if is_previewed or self.recipe is None else self.recipe).encode()
 
     def close(self) -> None:
@@ -175,7 +176,7 @@ class ReviewExplorer(Explorer):
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
         has_table = self._measurements.given is not None
-        return review_controls(self, self._scheduler.enqueue, has_table), []
+        return review_controls(self, self._loop.scheduler.enqueue, has_table), []
 
     @traitlets.validate("edits")
     def _name_edits(self, proposal: Any) -> dict[Any, Line]:
@@ -190,9 +191,9 @@ class ReviewExplorer(Explorer):
             self._earlier_strokes.append(change.old)
 
     @traitlets.observe("recipe")
-    def _shelve_decisions(self, change: Any) -> None:
-        with self._deciding:
-            if not self._running:  # first values belong together
+    def _shelve_edits(self, change: Any) -> None:
+        with self._edits_lock:
+            if not self._running:  # initial edits were made for the initial recipe
                 self._shelf.recipe = change.new
             elif change.new != self._shelf.recipe:
                 self._shelf.put(self.edits, self.dropped, change.new)
@@ -203,17 +204,11 @@ class ReviewExplorer(Explorer):
             self.sheet = 1
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        def report(doing: str) -> None:
-            self._scheduler.doing = doing
-
-        state.has_files = self._measurements.has_files(state.uploaded)
-        subject = state.uploaded if state.has_files else state.picture
-        specimens = self._keep(
-            "specimens",
-            (subject, state.prefer, state.recipe),
-            lambda: self._measurements.specimens(subject, state.prefer, state.recipe, report),
-        )
-        with self._deciding:
+        has_files = self._measurements.has_files(state.uploaded)
+        subject = state.uploaded if has_files else state.picture
+        measure = self._measurements.specimens
+        specimens = self._cache(measure, subject, state.prefer, state.recipe, self._report)
+        with self._edits_lock:
             if state.recipe != self._shelf.recipe:
                 return  # another recipe came meanwhile, and its frame follows
             if specimens is not self._specimens:
@@ -222,22 +217,23 @@ class ReviewExplorer(Explorer):
                 self.edits, self.dropped = edits | self.edits, (*dropped, *self.dropped)
             edits, dropped = self.edits, self.dropped
             absent = [key for key in (*edits, *dropped) if specimens.index_of(key) is None]
-            state.shelved = len(self._shelf) + len(absent)
-        state.review = self._keep(
-            "review", (specimens, edits, dropped), lambda: Review(specimens, edits, dropped)
-        )
-        report("Drawing the outlines…")
-        yield from self._screens.frames(state)
+            shelved = len(self._shelf) + len(absent)
+        review = self._cache(Review, specimens, edits, dropped)
+        self._report("Drawing the outlines…")
+        yield from self._screens.frames(state, review, has_files, shelved)
+
+    def _report(self, doing: str) -> None:
+        self._loop.scheduler.doing = doing
 
     def _taught(self) -> Any:
-        state = self._settled()[0]
-        if state.taught is None:
-            raise ValueError(state.untaught)
-        return state.taught
+        details = self.frame.details
+        if details.taught is None:
+            raise ValueError(details.why_no_recipe)
+        return details.taught
 
-    def _decide(self, subject: str, change: Callable[[Specimens, int], None]) -> None:
+    def _change_object(self, subject: str, change: Callable[[Specimens, int], None]) -> None:
         """Call `change` with the row of the object that an event named."""
-        with self._deciding:
+        with self._edits_lock:
             if self._specimens is not None:
                 change(self._specimens, self._specimens.find(Anchor(*json.loads(subject))))
                 return
@@ -245,9 +241,9 @@ class ReviewExplorer(Explorer):
         def after_measuring() -> None:
             if self._specimens is None:
                 raise ValueError("The files could not be measured, so nothing was changed.")
-            self._decide(subject, change)
+            self._change_object(subject, change)
 
-        self._scheduler.enqueue(after_measuring)
+        self._loop.scheduler.enqueue(after_measuring)
 
     def _subject(self, event: Event) -> str:
         return event.get("subject") or self.canvas.panels[event["panel"]].subject
@@ -266,7 +262,7 @@ class ReviewExplorer(Explorer):
             new = degrees(old[0], row.get("pixel_aspect", 1.0))
             self._edit(key, (new % 180, float(old[1]), float(old[2])))
 
-        self._decide(self._subject(event), change)
+        self._change_object(self._subject(event), change)
 
     def _on_diameter(self, event: Event) -> None:
         drawn = event["degrees"]
@@ -274,7 +270,7 @@ class ReviewExplorer(Explorer):
         def true_degrees(_: float, aspect: float) -> float:
             return drawn if aspect == 1 else float(stored_degrees(drawn, 1 / aspect))
 
-        if event["done"]:  # measuring again may mean reading a large file
+        if event["done"]:  # not during the drag, since measuring may read a large file
             self._turn(event, true_degrees)
 
     def _on_key(self, event: Event) -> None:
@@ -286,13 +282,13 @@ class ReviewExplorer(Explorer):
             key = specimens.keys[index]
             self._edit(key, None if key in self.edits else specimens.runner_up(index))
 
-        self._decide(self._subject(event), change)
+        self._change_object(self._subject(event), change)
 
     def _on_paint(self, event: Event) -> None:
         subject = self._subject(event)
-        if subject != self._wet[0]:
-            self._wet = subject, []
-        points = self._wet[1]
+        if subject != self._open_stroke[0]:
+            self._open_stroke = subject, []
+        points = self._open_stroke[1]
         for point in event["points"]:
             points += [point] * (points[-1:] != [point])
         if event["done"] and self.tool != "drop":
@@ -324,22 +320,19 @@ class ReviewExplorer(Explorer):
                 others = [other for other in self.dropped if other != key]
                 self.dropped = others + [key] * (action == "drop")
 
-            self._decide(subject, change)
+            self._change_object(subject, change)
 
     def _step(self, step: int) -> None:
-        assert self._shown is not None
-        state = self._shown[0]
+        sheets, pages = self._shown.details.sheets, self._shown.details.pages
         if self.view == "objects":
-            self.sheet = min(max(min(self.sheet, state.sheets) + step, 1), state.sheets)
+            self.sheet = min(max(min(self.sheet, sheets) + step, 1), sheets)
         else:
-            place = state.pages.index(self.opened) if self.opened in state.pages else 0
-            self.opened = state.pages[(place + step) % len(state.pages)]
-
-    def _file_name(self, kind: str) -> str:
-        return "recipe.json" if kind == "json" else super()._file_name(kind)
+            place = pages.index(self.opened) if self.opened in pages else 0
+            self.opened = pages[(place + step) % len(pages)]
 
     def _table(self, state: State, frame: Frame) -> "pd.DataFrame":
         return frame.result
 
     def _code(self, state: State, frame: Frame) -> str:
-        return script(state.review, state.column, None if state.has_files else state.picture)
+        has_table = self._measurements.given is not None
+        return script(state, frame.details.review, has_table, frame.details.has_files)

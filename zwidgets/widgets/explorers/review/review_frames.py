@@ -3,19 +3,21 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from zwidgets.batch.inputs import counting_order
-from zwidgets.widgets.core.explorer import State
-from zwidgets.widgets.core.panels import Frame, ImagePanel, Mark, Panel, Reading
+from zwidgets.plot.charts import Mark, Panel
+from zwidgets.widgets.core.cache import Recent
+from zwidgets.widgets.core.panels import Frame, ImagePanel, readings_of
+from zwidgets.widgets.core.state import State
 from zwidgets.widgets.explorers.review import review_panels
 from zwidgets.widgets.explorers.review.anchors import Page
 from zwidgets.widgets.explorers.review.review_controls import COLUMNS
-from zwidgets.widgets.explorers.review.review_pictures import Cutout, Recent
+from zwidgets.widgets.explorers.review.review_pictures import Cutout
 from zwidgets.widgets.explorers.review.review_teaching import preview, teach_from
-from zwidgets.widgets.explorers.review.reviewed_table import Specimens
+from zwidgets.widgets.explorers.review.reviewed_table import Review, Specimens
 
 PER_SHEET = 12
 
@@ -28,36 +30,52 @@ _CAPTIONS = {
 _PREVIEWED = "Blue outlines follow your strokes. The table changes when you press Apply to all."
 
 
+@dataclass(frozen=True)
+class Details:
+    """What Review's frames carry for its event handlers and exports."""
+
+    review: Review
+    has_files: bool  # if not, the current picture is reviewed
+    shelved: int  # corrections and drops whose objects are not found at present
+    pages: list[Page]  # in the order shown
+    sheets: int
+    taught: Any = None  # the recipe that the strokes teach
+    why_no_recipe: str = _NO_STROKE
+    is_previewed: bool = False  # whether the outlines on show come from `taught`
+
+
 class Screens:
     """Makes the frames, and keeps what is slow to compute for them."""
 
     def __init__(self) -> None:
         self._orders: Recent[Any] = Recent(2)
-        self._lessons: Recent[tuple[Any, str]] = Recent(2)
+        self._recipes: Recent[tuple[Any, str]] = Recent(2)
         self._painted: dict[Page, Cutout] = {}
         self._marks: Recent[list[Mark]] = Recent(4)
         self._last: tuple[Page | None, Any, list[Mark]] = None, None, []  # page, strokes, outlines
 
-    def frames(self, state: State) -> Iterator[Frame]:
-        """Adds to `state` what events need: `sheets`, `pages`, `taught` and `is_previewed`."""
-        specimens: Specimens = state.review.specimens
-        state.pages = self._orders.get((specimens, None), lambda: _in_order(specimens))
-        state.sheets = max(math.ceil(len(specimens.keys) / PER_SHEET), 1)
-        state.taught, state.untaught, state.is_previewed = None, _NO_STROKE, False
-        if state.view == "picture" and state.pages:
-            yield from self._picture(state)
+    def frames(
+        self, state: State, review: Review, has_files: bool, shelved: int
+    ) -> Iterator[Frame]:
+        specimens = review.specimens
+        pages = self._orders.get((specimens, None), lambda: _in_order(specimens))
+        sheets = max(math.ceil(len(specimens.keys) / PER_SHEET), 1)
+        details = Details(review, has_files, shelved, pages, sheets)
+        if state.view == "picture" and pages:
+            yield from self._picture(state, details)
         else:
-            self._teach(state)
-            yield self._sheet(state)
+            yield self._sheet(state, self._with_recipe(state, details))
 
-    def _sheet(self, state: State) -> Frame:
-        review, specimens = state.review, state.review.specimens
-        ranked = self._orders.get((specimens, state.sort), lambda: _ranked(state))
-        sheet = min(state.sheet, state.sheets)
+    def _sheet(self, state: State, details: Details) -> Frame:
+        review, specimens = details.review, details.review.specimens
+        ranked = self._orders.get((specimens, state.sort), lambda: _ranked(state.sort, details))
+        sheet = min(state.sheet, details.sheets)
         shown = ranked[(sheet - 1) * PER_SHEET : sheet * PER_SHEET]
         # In the table's order, which reads each file once.
         tiles = {
-            index: review_panels.tile(review, index, state.has_files, _is_upload(state, index))
+            index: review_panels.tile(
+                review, index, details.has_files, _is_upload(state, specimens, index)
+            )
             for index in sorted(shown)
         }
         panels: dict[str, Panel] = {f"tile{n}": tiles[index] for n, index in enumerate(shown)}
@@ -66,31 +84,37 @@ class Screens:
         remark = "Drag an axis, or click to take the blue one."
         if not any(specimens.anchors):
             remark = "No object stands out. Paint on one under Whole picture."
-        if not state.has_files:
+        if not details.has_files:
             remark += " Add files to review many."
-        if state.sheets > 1:
-            remark = f"Sheet {sheet} of {state.sheets}. {remark}"
-        turns = {"previous": "Previous sheet"} if sheet > 1 else {}
-        turns |= {"next": "Next sheet"} if sheet < state.sheets else {}
-        return _frame(state, panels, remark, turns)
+        if details.sheets > 1:
+            remark = f"Sheet {sheet} of {details.sheets}. {remark}"
+        buttons = {"previous": "Previous sheet"} if sheet > 1 else {}
+        buttons |= {"next": "Next sheet"} if sheet < details.sheets else {}
+        return _frame(state, details, panels, remark, buttons)
 
-    def _picture(self, state: State) -> Iterator[Frame]:
-        review, specimens = state.review, state.review.specimens
-        page = state.opened if state.opened in specimens.pages else state.pages[0]
+    def _picture(self, state: State, details: Details) -> Iterator[Frame]:
+        review, specimens = details.review, details.review.specimens
+        page = state.opened if state.opened in specimens.pages else details.pages[0]
         indices = specimens.pages[page]
         first = review.row(indices[0])
         title = review_panels.page_title(first)
         objects = [index for index in indices if specimens.anchors[index]]
 
         def frame(panel: ImagePanel) -> Frame:
-            if _is_upload(state, indices[0]):
+            if _is_upload(state, specimens, indices[0]):
                 panel = replace(panel, actions={f"remove {json.dumps(page)}": "Remove this file"})
-            place = state.pages.index(page) + 1
-            # They go round, so that neither button ever takes the other's place.
-            turns = {"previous": "Previous picture", "next": "Next picture"}
-            if len(state.pages) == 1:
-                return _frame(state, {"whole": panel}, "", {})
-            return _frame(state, {"whole": panel}, f"Picture {place} of {len(state.pages)}.", turns)
+            place = details.pages.index(page) + 1
+            # The pages wrap round, so both buttons always show and never change position.
+            buttons = {"previous": "Previous picture", "next": "Next picture"}
+            if len(details.pages) == 1:
+                return _frame(state, details, {"whole": panel}, "", {})
+            return _frame(
+                state,
+                details,
+                {"whole": panel},
+                f"Picture {place} of {len(details.pages)}.",
+                buttons,
+            )
 
         def painted(marks: list[Mark], caption: str) -> Frame:
             tools = state.strokes, state.tool, state.brush
@@ -100,20 +124,20 @@ class Screens:
         try:
             cutout = specimens.whole(indices[0])
         except (OSError, ValueError) as error:
-            self._teach(state)
+            details = self._with_recipe(state, details)
             yield frame(review_panels.unreadable(title, page, first["error"] or str(error)))
             return
         caption, is_painting = _CAPTIONS[state.tool], state.tool != "drop"
         if is_painting and self._last[0] == page and self._last[1] != state.strokes:
-            # The new stroke shows at once, over the outlines as they were.
+            # Show the new stroke at once, over the old outlines.
             yield replace(painted(self._last[2], caption), unfinished=True)
-        self._teach(state)
-        state.is_previewed = is_painting and state.taught not in (None, state.recipe)
-        if state.is_previewed:
+        details = self._with_recipe(state, details)
+        if is_painting and details.taught not in (None, state.recipe):
+            details = replace(details, is_previewed=True)
             caption = _PREVIEWED
             marks = self._marks.get(
-                (cutout, state.taught),
-                lambda: review_panels.preview_marks(preview(cutout, state.taught), cutout),
+                (cutout, details.taught),
+                lambda: review_panels.preview_marks(preview(cutout, details.taught), cutout),
             )
         else:
             marks = self._marks.get(
@@ -122,8 +146,8 @@ class Screens:
                     review, objects, cutout, state.zoom, not is_painting
                 ),
             )
-            if is_painting and state.strokes and state.taught is None:
-                caption = state.untaught
+            if is_painting and state.strokes and details.taught is None:
+                caption = details.why_no_recipe
             elif not objects and not is_painting:
                 caption = f"{first['error'] or 'No objects'}. Choose Paint object to show one."
             elif objects and (problem := review.outline_problem(objects)):
@@ -133,11 +157,12 @@ class Screens:
         self._last = page, state.strokes, marks
         yield painted(marks, caption)
 
-    def _teach(self, state: State) -> None:
-        specimens: Specimens = state.review.specimens
+    def _with_recipe(self, state: State, details: Details) -> Details:
+        """`details` with the recipe that the strokes teach, or the reason why there is none."""
+        specimens = details.review.specimens
         strokes = tuple(stroke for stroke in state.strokes if stroke[:2] in specimens.pages)
 
-        def lesson() -> tuple[Any, str]:
+        def learn() -> tuple[Any, str]:
             try:
                 self._painted = {
                     page: self._painted.get(page) or specimens.whole(specimens.pages[page][0])
@@ -148,40 +173,43 @@ class Screens:
                 return None, str(error)
 
         if any(stroke.kind == "object" for stroke in strokes):
-            state.taught, state.untaught = self._lessons.get(strokes, lesson)
-        elif strokes:
-            state.untaught = "Now paint a stroke on an object."
+            taught, why_no_recipe = self._recipes.get(strokes, learn)
+            return replace(details, taught=taught, why_no_recipe=why_no_recipe)
+        return (
+            replace(details, why_no_recipe="Now paint a stroke on an object.")
+            if strokes
+            else details
+        )
 
 
-def _frame(state: State, panels: dict[str, Panel], advice: str, turns: dict[str, str]) -> Frame:
-    from zwidgets.widgets.explorers.review.review_steps import count
-
-    review = state.review
-    counts = count(review.result, review.corrected, len(review.dropped))
-    readings = {label: Reading(number, "{:,}") for label, number in counts.items()}
+def _frame(
+    state: State, details: Details, panels: dict[str, Panel], advice: str, buttons: dict[str, str]
+) -> Frame:
+    review, shelved = details.review, details.shelved
     sentences = [
         "Measured with a recipe." * (state.recipe is not None),
-        f"Corrections and drops kept aside until their objects are found again: {state.shelved}."
-        * bool(state.shelved),
+        f"Corrections and drops kept aside until their objects are found again: {shelved}."
+        * bool(shelved),
         review.specimens.notice,
         advice,
     ]
     remark = " ".join(filter(None, sentences))
-    return Frame(review.result, panels, readings, remark, actions=turns)
+    readings = readings_of(review.numbers, {})
+    return Frame(review.result, panels, readings, remark, actions=buttons, details=details)
 
 
-def _is_upload(state: State, index: int) -> bool:
-    return state.review.specimens.table["file"].iat[index] in state.uploaded
+def _is_upload(state: State, specimens: Specimens, index: int) -> bool:
+    return specimens.table["file"].iat[index] in state.uploaded
 
 
 def _in_order(specimens: Specimens) -> list[Page]:
     return sorted(specimens.pages, key=lambda page: (counting_order(Path(page[0])), page[1]))
 
 
-def _ranked(state: State) -> list[int]:
+def _ranked(sort: str, details: Details) -> list[int]:
     """Rows in the order shown. Files that failed have no numbers, and come first."""
-    specimens = state.review.specimens
-    if state.sort == "file":
-        return [index for page in state.pages for index in specimens.pages[page]]
-    values = specimens.table[state.sort]
+    specimens = details.review.specimens
+    if sort == "file":
+        return [index for page in details.pages for index in specimens.pages[page]]
+    values = specimens.table[sort]
     return list(values.sort_values(ascending=False, na_position="first", kind="stable").index)

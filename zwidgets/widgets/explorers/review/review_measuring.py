@@ -1,15 +1,15 @@
-"""From the files, table and uploads under review to their specimens, for any recipe."""
+"""Measuring the files, table and uploads under review, with any recipe."""
 
-import base64
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import zwidgets as zw
 from zwidgets.batch.fingerprints import Fingerprint, segment_digest
 from zwidgets.batch.segmenting import Recipe, check_segment
+from zwidgets.widgets.core.cache import Recent
 from zwidgets.widgets.core.picture import Picture
 from zwidgets.widgets.explorers.review.remeasuring import measured_again, options_of
-from zwidgets.widgets.explorers.review.review_pictures import Recent, RowPictures
+from zwidgets.widgets.explorers.review.review_pictures import RowPictures
 from zwidgets.widgets.explorers.review.reviewed_table import Specimens
 from zwidgets.widgets.explorers.review.uploads import Uploads
 
@@ -49,7 +49,7 @@ class Measurements:
         recipe: Recipe | None,
         report: Callable[[str], None],
     ) -> Specimens:
-        """Of the current picture, or else of the files with these uploads."""
+        """Measure `subject`: the current picture, or uploads to add to the given files."""
         import pandas as pd
 
         prefer = None if preference == "any" else preference
@@ -80,22 +80,11 @@ class Measurements:
         if fresh := [path for path in paths if path not in done]:
             done.update(iter(measure(fresh, **options).groupby("file")))
         table = pd.concat([*tables, *(done[path] for path in paths)], ignore_index=True)
-        named = self.uploads.named(table)
-
-        steps = [f"segment = {_segment_code(segment)}"]
-        if self.given is not None:
-            steps.append(f"table = {_table_code(named)}")
-        else:
-            files = repr(list(dict.fromkeys(named["file"])))
-            if isinstance(subject, Picture):
-                steps, files = steps + subject.original_code(), "[file]"
-            arguments = f"files, segment=segment, prefer={prefer!r}, progress=False"
-            steps += [f"files = {files}", f"table = zw.measure_files({arguments})"]
-        return Specimens(table, named, segment, self._pictures, steps, notice)
+        return Specimens(table, self.uploads.named(table), segment, self._pictures, notice)
 
 
 def _check_distinct(table: "pd.DataFrame") -> None:
-    """A correction or a drop would go to the other row."""
+    """Refuse two rows for one object, since a correction or a drop could reach the wrong one."""
     objects = table.loc[table["label"].notna(), ["file", "page", "label"]]
     for file, page, label in objects[objects.duplicated()].to_numpy()[:1]:
         raise ValueError(
@@ -105,7 +94,7 @@ def _check_distinct(table: "pd.DataFrame") -> None:
 
 
 def _shared_options(table: "pd.DataFrame") -> dict[str, Any]:
-    """Those that measure an upload as the table's files were, so that the table still resumes."""
+    """The table's own options. Uploads are measured with them, so that the table can resume."""
     try:
         return options_of(table["settings"].iloc[0])
     except (LookupError, ValueError):
@@ -115,14 +104,3 @@ def _shared_options(table: "pd.DataFrame") -> dict[str, Any]:
 def _was_measured_with(table: "pd.DataFrame", recipe: Recipe) -> bool:
     prints = map(Fingerprint.parse, set(table.get("fingerprint", ())))
     return {one.segment for one in prints if one.picture} == {segment_digest(recipe)}
-
-
-def _segment_code(segment: Any) -> str:
-    if isinstance(segment, Recipe):
-        return f"zw.batch.Recipe.load({segment.encode()!r})"
-    return "None" if segment is None else "None  # put the function that found the objects here"
-
-
-def _table_code(table: "pd.DataFrame") -> str:
-    text = base64.b64encode(zw.batch.encode_table(table)).decode()
-    return f'zw.batch.read_table(base64.b64decode("{text}"))'

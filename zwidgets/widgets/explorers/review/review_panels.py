@@ -11,31 +11,24 @@ import numpy as np
 
 from zwidgets.batch.overlays import Tracing, stored_degrees
 from zwidgets.checks import Floats
+from zwidgets.plot.charts import ChartPanel, Mark, Series
 from zwidgets.plot.style import GREEN, ORANGE, SKY
-from zwidgets.widgets.core.panels import (
-    ChartPanel,
-    Diameter,
-    ImagePanel,
-    Mark,
-    Outline,
-    Paint,
-    Series,
-)
+from zwidgets.widgets.core.panels import Diameter, ImagePanel, Outline, Paint
 from zwidgets.widgets.explorers.review.review_pictures import Cutout
+from zwidgets.widgets.explorers.review.review_steps import BINS
 from zwidgets.widgets.explorers.review.review_teaching import Stroke
 from zwidgets.widgets.explorers.review.reviewed_table import Review
 
 if TYPE_CHECKING:
     import pandas as pd
 
-BINS = 24
 PAINTS = {"object": "#ffe600", "background": "#ff5a36"}
 _DROPPED, _PREVIEW = "#ffffff", "#3df0ff"
 _BLANK, _BLANK_PAGE = np.full((1, 1), np.nan), np.full((1, 3), np.nan)
 _TITLE_LETTERS = 22  # as many as fit over a tile
-_NUMBERS_PER_SIDE = 55  # how many numbers' heights make the longer side of a whole picture
+_NUMBERS_PER_SIDE = 55  # the picture's longer side over the height of an object's number
 _NUMBERS_IN_VIEW = 80  # more would hide the small objects that they belong to
-_POINTS_PER_SIDE = 1200  # outlines are thinned to this spacing before they are sent
+_POINTS_PER_SIDE = 1200  # outlines are thinned to this many points per picture side
 
 
 def tile(review: Review, index: int, has_files: bool, is_upload: bool) -> ImagePanel:
@@ -125,7 +118,7 @@ def is_crowded(count: int, zoom: float) -> bool:
 
 
 def preview_marks(tracings: Sequence[Tracing], cutout: Cutout) -> list[Mark]:
-    """Outlines that were found on the copy itself."""
+    """Outlines that were traced on the reduced copy, and so need no scaling."""
     same = replace(cutout, scale=(1.0, 1.0))
     return [Outline([line for tracing in tracings for line in _lines(tracing, same)], _PREVIEW)]
 
@@ -205,7 +198,7 @@ def _lines(tracing: Tracing, cutout: Cutout) -> list[list[list[float]]]:
 
 
 def _shortened(title: str) -> str:
-    """Names of one series differ at their ends, so the middle goes."""
+    """Cut out the middle of a long title, since the names in a series differ at the end."""
     if len(title) <= _TITLE_LETTERS:
         return title
     return f"{title[:6]}…{title[7 - _TITLE_LETTERS :]}"

@@ -1,9 +1,8 @@
 """The pictures and outlines behind a table's rows. The latest are kept, since reading is slow."""
 
 import math
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,25 +13,10 @@ from zwidgets.batch.overlays import black_and_white
 from zwidgets.checks import Floats
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions, find_regions
-
-Kept = TypeVar("Kept")
+from zwidgets.widgets.core.cache import Recent
 
 THUMBNAIL_SIDE = 192
 WHOLE_SIDE = 1100  # of the copy that is shown, painted on and taught from
-
-
-class Recent(Generic[Kept]):
-    """The values that were last asked for."""
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self._values: dict[Hashable, Kept] = {}
-
-    def get(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
-        if key not in self._values and len(self._values) >= self._count:
-            del self._values[next(iter(self._values))]  # first, to make room in memory
-        self._values[key] = self._values.pop(key) if key in self._values else compute()
-        return self._values[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +46,7 @@ class Cutout:
 
 
 class RowPictures:
-    """Rows are those of `measure_files`, with paths that can be read."""
+    """Reads and caches the pictures and objects for rows of `measure_files`."""
 
     def __init__(self) -> None:
         self._full: Recent[NDArray[Any]] = Recent(1)  # one may be hundreds of megabytes
@@ -108,7 +92,7 @@ class RowPictures:
         )
 
     def _picture(self, row: Any) -> NDArray[Any]:
-        """One colour alone if the objects were found in it, so that strokes teach on that."""
+        """The row's page. If objects were found in one channel, only that, for strokes to teach."""
         picture = self._full.get(_page(row), lambda: zw.batch.read_picture(row))
         channel = row.get("objects_channel")
         is_one_colour = picture.ndim == 3 and channel in COLORS

@@ -1,34 +1,35 @@
 """The script that Review exports."""
 
-import inspect
+import base64
+from typing import Any
 
+import zwidgets as zw
 from zwidgets.widgets.core import export
-from zwidgets.widgets.core.picture import Picture
-from zwidgets.widgets.explorers.review.review_panels import BINS
+from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers.review import review_steps
 from zwidgets.widgets.explorers.review.reviewed_table import Review
 
 
-def script(review: Review, column: str, picture: Picture | None) -> str:
-    """Python that sets `result` to the review's. `picture` is the current one, if it is meant."""
-    from zwidgets.widgets.explorers.review.review_steps import count, with_line
-
-    steps = [inspect.getsource(step) + "\n" for step in (count, with_line)]
-    steps += review.specimens.steps
-    if review.edits:
-        edits = {index: tuple(map(float, line)) for index, line in sorted(review.edits.items())}
-        steps += [
-            f"edits = {edits!r}",
-            "for index, line in edits.items():",
-            "    labels = zw.batch.read_specimen(table.loc[index], segment=segment)[1]",
-            "    table.loc[index] = with_line(table.loc[index], labels, line)",
-        ]
-    if picture:
-        steps += [] if picture.is_whole_file else ["folder.cleanup()"]
-        steps.append(f"table = table.assign(file={review.table['file'].iloc[0]!r})")
-        steps += [f'table["page"] += {picture.page}'] * bool(picture.page)
-    if review.dropped:
-        steps.append(f"table = zw.batch.drop_rows(table, {sorted(review.dropped)})")
-    numbers = f"count(table, corrected={review.corrected}, dropped={len(review.dropped)})"
-    steps.append("result = table")
-    plot = f"plt.hist(table[{column!r}].dropna(), {BINS})"
-    return export.script(steps, numbers, [plot])
+def script(state: State, review: Review, has_table: bool, has_files: bool) -> str:
+    """The script embeds the user's table if there is one, or measures the files or picture."""
+    segment, named = review.specimens.segment, review.specimens.named
+    edits = {index: tuple(map(float, line)) for index, line in sorted(review.edits.items())}
+    settings: Any = {"edits": edits, "dropped": sorted(review.dropped), "column": state.column}
+    if isinstance(segment, zw.batch.Recipe):
+        setup = [f"segment = zw.batch.Recipe.load({segment.encode()!r})"]
+    else:
+        setup = ["segment = None" + "  # put your function here" * (segment is not None)]
+    if has_table:
+        text = base64.b64encode(zw.batch.encode_table(named)).decode()
+        setup.append(f'table = zw.batch.read_table(base64.b64decode("{text}"))')
+    else:
+        files = list(dict.fromkeys(named["file"]))
+        setup += [f"files = {files!r}"] if has_files else state.picture.original_code()
+        prefer = None if state.prefer == "any" else state.prefer
+        setup.append(
+            f"table = zw.measure_files(files, segment=segment, prefer={prefer!r}, progress=False)"
+        )
+    if not has_files:
+        settings["copy_of"] = named["file"].iloc[0], state.picture.page
+    cleanup = [] if has_files or state.picture.is_whole_file else ["folder.cleanup()"]
+    return export.script(review_steps, setup, ["table", "segment"], settings, cleanup)

@@ -1,11 +1,13 @@
-"""What Review computes. Its exported script holds these functions, so they use public names."""
+"""What Review computes. It is exported, so it uses public names only."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import zwidgets as zw
+
+BINS = 24
 
 
 def with_line(row: Any, labels: Any, line: tuple[float, float, float]) -> Any:
@@ -13,19 +15,55 @@ def with_line(row: Any, labels: Any, line: tuple[float, float, float]) -> Any:
     runner_up = [row[f"runner_up_{part}"] for part in ("degrees", "row", "column")]
     if np.allclose(line, runner_up, rtol=1e-9, atol=1e-9):
         return zw.batch.with_runner_up(row, labels)
-    # Another point is that of a runner-up, or of an axis found under other settings.
+    # Only a computed axis has another point, so measure the sides as for a computed axis.
     is_own = np.allclose(line[1:], [row["axis_row"], row["axis_column"]], rtol=1e-9, atol=1e-9)
     angle, divides = np.radians(line[0]), None if is_own else False
     return zw.batch.with_axis(row, labels, angle, through=line[1:], divides=divides)
 
 
-def count(table: pd.DataFrame, corrected: int, dropped: int) -> dict[str, int]:
-    """The numbers above the panels."""
-    is_object = table["error"] == ""
+def remeasure(row: Any, line: Any, segment: Any) -> Any:
+    return with_line(row, zw.batch.read_specimen(row, segment=segment)[1], line)
+
+
+def count(measured: Any, result: Any) -> dict[str, int]:
+    """The numbers above the panels, from the table before and after its corrections and drops."""
+    is_object = result["error"] == ""
+    axis = ["axis_source", "axis_degrees", "axis_row", "axis_column"]
+    after = result.loc[is_object].filter(axis)
+    before = measured.loc[after.index].filter(axis)
     numbers = {
         "Objects": int(is_object.sum()),
-        "Doubtful": int((table["doubtful"] & is_object).sum()),
-        "Corrected": corrected,
-        "Failed": int((table["doubtful"] & ~is_object).sum()),  # a page of drops is not doubtful
+        "Doubtful": int((result["doubtful"] & is_object).sum()),
+        "Corrected": int(((after != before) & after.notna()).any(axis=1).sum()),
+        # A page whose objects were all dropped has an error too, but it is not doubtful.
+        "Failed": int((result["doubtful"] & ~is_object).sum()),
     }
+    dropped = int((measured["error"] == "").sum()) - numbers["Objects"]
     return numbers | {"Dropped": dropped} if dropped else numbers
+
+
+def compute(
+    measured: Any,
+    segment: Any,
+    *,
+    edits: Any,  # index of a row -> its line
+    dropped: Any,  # indices of rows
+    column: str = "asymmetry",  # of the histogram
+    copy_of: Any = None,  # (file, page) to report, if a copy of that picture was measured
+    remeasure: Any = remeasure,  # the explorer passes a cached one
+) -> SimpleNamespace:
+    table = measured.copy()
+    for index in sorted(edits):  # in the table's order, which reads each file once
+        table.loc[index] = remeasure(measured.loc[index], edits[index], segment)
+    if copy_of:
+        table = table.assign(file=copy_of[0], page=table["page"] + copy_of[1])
+    result = zw.batch.drop_rows(table, sorted(dropped)) if dropped else table
+    return SimpleNamespace(
+        result=result, numbers=count(measured, result), table=table, column=column
+    )
+
+
+def plot(view: SimpleNamespace) -> None:
+    import matplotlib.pyplot as plt
+
+    plt.hist(view.result[view.column].dropna(), BINS)

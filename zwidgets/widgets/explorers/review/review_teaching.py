@@ -44,7 +44,7 @@ def check_stroke(stroke: Any) -> Stroke:
 
 
 def teach_from(strokes: Sequence[Stroke], pictures: Mapping[Page, Cutout]) -> "Recipe":
-    """One recipe from the strokes on all `pictures`, which are laid one below another for it."""
+    """One recipe from the strokes on all `pictures`, which are stacked into one tall picture."""
     width = max(cutout.values.shape[1] for cutout in pictures.values())
     depth = max(np.atleast_3d(cutout.values).shape[2] for cutout in pictures.values())
     parts, marks = [], []
@@ -67,11 +67,11 @@ def preview(cutout: Cutout, recipe: "Recipe") -> list[Tracing]:
 
 
 def _painted(strokes: Sequence[Stroke], cutout: Cutout) -> NDArray[np.uint8]:
-    """A later stroke covers an earlier one."""
+    """The strokes as an image of `_CODES`. A later stroke covers an earlier one."""
     marks = np.zeros(cutout.values.shape[:2], np.uint8)
     for stroke in strokes:
         points, radius = cutout.points(stroke.points), max(stroke.radius * cutout.scale[0], 0.75)
-        # Piece by piece, so that the cost follows the stroke's length and not the picture's area.
+        # Paint each segment in its own window, so that the cost does not grow with the picture.
         for ends in map(np.array, pairwise([points[0], *points])):
             left, top = np.floor(ends.min(axis=0) - radius).clip(0).astype(int)
             right, bottom = np.ceil(ends.max(axis=0) + radius + 1).clip(0).astype(int)

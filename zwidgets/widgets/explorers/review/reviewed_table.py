@@ -4,11 +4,12 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import zwidgets as zw
 from zwidgets.batch.overlays import Tracing, match_rows, trace
 from zwidgets.objects.regions import Regions
+from zwidgets.widgets.core.cache import Recent
+from zwidgets.widgets.explorers.review import review_steps
 from zwidgets.widgets.explorers.review.anchors import Anchor, Key, Line, Page, match
-from zwidgets.widgets.explorers.review.review_pictures import Cutout, Recent, RowPictures
+from zwidgets.widgets.explorers.review.review_pictures import Cutout, RowPictures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,17 +18,15 @@ _PLACE = "center_row", "center_column", "pixels"
 
 
 class Specimens:
-    """A table as it was measured, and the way back to each row's picture.
+    """A table as it was measured, with access to each row's picture.
 
     Attributes
     ----------
     table, named
-        With the paths that can be read, and with the names that the user knows. Both are indexed
+        `table` has the paths on disk, and `named` the user's names for uploads. Both are indexed
         by position.
     segment
         How the objects were found, as `read_specimen` takes it.
-    steps
-        Lines of Python that set `table` and `segment`.
     notice
         What the user should know about this table.
     keys, anchors
@@ -42,11 +41,10 @@ class Specimens:
         named: "pd.DataFrame",
         segment: Any,
         pictures: RowPictures,
-        steps: list[str],
         notice: str = "",
     ) -> None:
         self.table, self.named, self.segment = table, named, segment
-        self.steps, self.notice = steps, notice
+        self.notice = notice
         self.keys, self.anchors = keys_of(named), anchors_of(named)
         self.pages: dict[Page, list[int]] = {}
         for index, key in enumerate(self.keys):
@@ -78,13 +76,11 @@ class Specimens:
     def regions(self, index: int) -> Regions:
         return self._pictures.regions(self.table.loc[index], self.segment)
 
-    def corrected(self, index: int, line: Line) -> Any:
-        """The named row, measured again about `line`."""
-        from zwidgets.widgets.explorers.review.review_steps import with_line
-
+    def remeasure(self, row: Any, line: Line, _segment: Any) -> Any:
+        """`review_steps.remeasure` for a row of `named`, with its objects and result cached."""
         return self._corrections.get(
-            (index, tuple(line)),
-            lambda: with_line(self.named.loc[index], self.regions(index).painted(), line),
+            (row.name, tuple(line)),
+            lambda: review_steps.with_line(row, self.regions(row.name).painted(), line),
         )
 
 
@@ -94,11 +90,13 @@ class Review:
     Attributes
     ----------
     edits, dropped
-        By row.
+        Keyed by the row's index.
     table
         The named table with its corrections. The dropped rows are still there.
     result
         That table after the drops.
+    numbers
+        The counts above the panels.
     """
 
     def __init__(
@@ -108,23 +106,17 @@ class Review:
         rows = {specimens.index_of(key): line for key, line in edits.items()}
         self.edits = {index: line for index, line in rows.items() if index is not None}
         self.dropped = {n for key in dropped if (n := specimens.index_of(key)) is not None}
-        self.table = specimens.named.copy()
-        for index in sorted(self.edits):  # in the table's order, which reads each file once
-            self.table.loc[index] = specimens.corrected(index, self.edits[index])
-        self.result = self.table
-        if self.dropped:
-            self.result = zw.batch.drop_rows(self.table, sorted(self.dropped))
-
-    @property
-    def corrected(self) -> int:
-        """How many of the result's rows were corrected."""
-        return len(self.edits.keys() - self.dropped)
+        changes: Any = {"edits": self.edits, "dropped": self.dropped}
+        view = review_steps.compute(
+            specimens.named, specimens.segment, **changes, remeasure=specimens.remeasure
+        )
+        self.table, self.result, self.numbers = view.table, view.result, view.numbers
 
     def row(self, index: int) -> Any:
         return self.table.loc[index]
 
     def tracings(self, indices: Sequence[int]) -> list[Tracing]:
-        """Of objects on one page. They lack outlines if the objects cannot be found again."""
+        """The tracings of objects on one page, without outlines if they cannot be found again."""
         try:
             regions = self.specimens.regions(indices[0]) if indices else None
         except (OSError, ValueError):

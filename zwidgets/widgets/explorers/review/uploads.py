@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 class Uploads:
-    """Files by the names that their owner gave them. No such name reaches the file system.
+    """Stores files under generated paths. The user's names never reach the file system.
 
-    A name stands for one content for good, so a correction never passes to another picture.
+    A name is never reused for other content, so a correction cannot pass to another picture.
 
     Parameters
     ----------
@@ -61,11 +61,11 @@ class Uploads:
             return self._place(picture.name, picture.page, original, ())[1]
 
     def release(self, name: str) -> None:
-        """Let the same file have this name again, and with it its corrections and strokes."""
+        """Free a name, so that the same file gets it back, with its corrections and strokes."""
         self._taken.discard(name)
 
     def named(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        """The table with the owner's names in place of the paths."""
+        """The table with the user's names in place of the paths."""
         paths = table["file"].tolist()
         files = [self.names.get(path, path) for path in paths]
         if files == paths:

@@ -1,0 +1,111 @@
+"""What the reconstruction explorer computes. It is exported, so it uses public names only."""
+
+import math
+from operator import call
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import zwidgets as zw
+from zwidgets.moments.families import FAMILIES
+
+
+def turn(image: Any, degrees: float, center: Any) -> Any:
+    if not degrees:
+        return image
+    from skimage.transform import rotate
+
+    return rotate(image, degrees, center=center[::-1], order=3)
+
+
+def add_noise(image: Any, sigma: float) -> Any:
+    return zw.theory.add_gaussian_noise(image, sigma) if sigma else image
+
+
+def take_moments(image: Any, family: Any, order: int, options: dict[str, Any]) -> Any:
+    return family.moments(image, order, **options)
+
+
+def upright_moments(*arguments: Any) -> Any:
+    """A step of its own, so that the turned picture's moments do not evict these from a cache."""
+    return take_moments(*arguments)
+
+
+def mute(moments: Any, muted: Any) -> Any:
+    """The moments with each pair of indices in `muted` set to zero, cosine and sine alike."""
+    if not muted:
+        return moments
+    first, second = moments.indices
+    off = np.any([(first == p) & (abs(second) == abs(q)) for p, q in muted], axis=0)
+    return moments.with_values(moments.values * ~off)
+
+
+def squared_errors(moments: Any, clean: Any) -> Any:
+    return moments.errors(clean)
+
+
+def fit_ridge(noisy: Any, clean: Any, order: int, disc: Any, lam: Any, warm: Any) -> Any:
+    """A ridge fit and its RMS error. The dict `warm` keeps the fit as the next one's start."""
+    options: Any = {"disc": disc, "channel_axis": -1 if noisy.ndim == 3 else None}
+    fit = warm["fit"] = zw.fit(
+        noisy, order, penalty=zw.Ridge(lam), start=warm.get("fit"), **options
+    )
+    return fit, math.sqrt(np.mean((fit.reconstruct() - clean)[fit.moments.support] ** 2))
+
+
+def compute(
+    image: Any,
+    disc: Any,
+    *,
+    span: float,  # the picture's range of values
+    basis: str,
+    method: str | None,
+    order: int,
+    noise: float,
+    rotation: float,
+    muted: Any,
+    lam: float | str | None,  # None for no ridge fit
+    warm: Any = None,
+    run: Any = call,  # the explorer passes its cache
+) -> SimpleNamespace:
+    def decibels(error: float) -> float | None:
+        return 20 * math.log10(span / error) if error else None
+
+    family = FAMILIES[basis]
+    order = min(order, family.max_order)
+    # Take the moments up to the next round order, so that a slider's step only truncates them.
+    step = 100 if family.methods else 50
+    end = min(max(math.ceil(order / step), 1) * step, family.max_order)
+    options: dict[str, Any] = {"disc": disc} if family.on_disc else {}
+    options |= {"method": method} if method else {}
+    options |= {"channel_axis": -1} if image.ndim == 3 else {}
+
+    clean = run(turn, image, rotation, disc.center if rotation else None)
+    noisy = run(add_noise, clean, noise * span)
+    whole = run(take_moments, noisy, family, end, options)
+    used = run(mute, whole, muted)
+    errors = run(squared_errors, used, clean)
+    result, error = used.truncated(order), math.sqrt(errors[order])
+    numbers = {"PSNR": decibels(error), "RMS error": error, "Moments": result.values.shape[-1]}
+    if not family.orthogonal:
+        numbers["Condition number"] = result.condition_number
+    if rotation and hasattr(result, "magnitudes"):
+        before = run(upright_moments, image, family, end, options).truncated(order).magnitudes
+        change = np.linalg.norm(result.magnitudes - before) / (np.linalg.norm(before) or 1)
+        numbers["Magnitudes changed by"] = float(change)
+    view = SimpleNamespace(result=result, numbers=numbers, clean=clean, noisy=noisy, ridge=None)
+    view.whole, view.errors = whole, errors
+    if lam is not None:
+        warm = {} if warm is None else warm
+        view.ridge, view.ridge_error = run(fit_ridge, noisy, clean, order, disc, lam, warm)
+        numbers |= {"Ridge PSNR": decibels(view.ridge_error), "λ": view.ridge.penalty.lam}
+    return view
+
+
+def plot(view: SimpleNamespace) -> None:
+    zw.plot.reconstruction(view.clean, view.result)
+    zw.plot.error_curve(view.result, view.clean)
+    zw.plot.moment_pyramid(view.result)
+    if view.ridge is not None:
+        zw.plot.reconstruction(view.clean, view.ridge.moments)
