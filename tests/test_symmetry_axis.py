@@ -252,3 +252,10 @@ def test_noise_does_not_send_a_symmetric_picture_to_find_axes(monkeypatch):
     axis = zw.symmetry_axis(clean + np.random.default_rng(0).normal(0, 2.5 * clean.std(), (96, 96)))
     assert axis.score < 0.75
     assert degrees_apart(axis.angle, 0.6) < 2
+
+
+def test_a_roughly_symmetric_frame_keeps_its_disc(monkeypatch):
+    monkeypatch.delattr("zwidgets.symmetry.best_axis.search_photo")
+    axis = zw.symmetry_axis(texture(0.6) + 0.4 * texture(1.5))
+    assert 0.2 < axis.asymmetry < 0.3
+    assert axis.disc.radius > 45

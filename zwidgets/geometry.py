@@ -87,7 +87,7 @@ class Disc:
         x, y = self.coordinates(shape)
         return x * x <= 1 + RIM_TOLERANCE - y * y
 
-    def crop(self, shape: Shape, margin: int = 0) -> tuple[tuple[slice, slice], "Disc"]:
+    def crop(self, shape: Shape, margin: float = 0) -> tuple[tuple[slice, slice], "Disc"]:
         """Slices of the pixels that the disc touches, plus `margin`, and the disc within them."""
         reach = self.radius + 0.5 + margin
         rows, columns = (

@@ -20,6 +20,7 @@ from zwidgets.symmetry.search import best_fit, crop_for_search, ridge_fit, shift
 _POOR_OBJECT, _POOR_FRAME = 0.25, 0.2  # asymmetries above which `find_axes` is tried too
 _SMALLEST_PHOTOGRAPH = 64  # pixels a side
 _JUDGING_ORDER = 40  # lower orders see only the coarse layout, which is often nearly symmetric
+_GOOD_SCORE = 0.7  # at that order, with the disc unmoved
 _CLEAR_LEAD = 2  # the ratio of scores by which an axis of `find_axes` must beat its next one
 _SAME_ANGLE = 0.1  # radians
 
@@ -111,6 +112,9 @@ def _axis_in_clutter(given: SymmetryInput, prefer: Preference) -> SymmetryAxis |
     """The axis on the first disc of `find_axes`, if that is more symmetric than the whole frame."""
     if min(given.shape) < max(_SMALLEST_PHOTOGRAPH, max(given.shape) / MAX_ASPECT):
         return None
+    frame = _axis_on(given, given.disc, _JUDGING_ORDER, prefer)
+    if frame.score > _GOOD_SCORE:
+        return None
     pixels = _as_photo(given.channels)
     if given.usable is not None:
         pixels = np.where(given.usable, pixels, np.float32(np.nan))
@@ -118,10 +122,7 @@ def _axis_in_clutter(given: SymmetryInput, prefer: Preference) -> SymmetryAxis |
     if not found or given.order > 2 * found[0].disc.radius:
         return None
     disc = found[0].disc
-    frame, part = (
-        _axis_on(given, each, min(_JUDGING_ORDER, int(2 * each.radius)), prefer)
-        for each in (given.disc, disc)
-    )
+    part = _axis_on(given, disc, min(_JUDGING_ORDER, int(2 * disc.radius)), prefer)
     is_better = part.is_distinct and part.score > frame.score
     return _axis_on(given, disc, given.order, prefer, shift=True) if is_better else None
 

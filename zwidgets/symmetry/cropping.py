@@ -93,7 +93,7 @@ class DiscCrop:
 
     def trimmed(self, disc: Disc) -> "DiscCrop":
         """This crop, which has no holes, cut down to a disc that lies within it."""
-        (rows, columns), inner = disc.crop(self.pixels.shape[1:], 1)
+        (rows, columns), inner = disc.crop(self.pixels.shape[1:], 1.5)
         pixels, origin = self.pixels[:, rows, columns], self.in_picture((rows.start, columns.start))
         return replace(self, pixels=pixels.copy(), disc=inner, taper=_taper(inner), origin=origin)
 

@@ -86,7 +86,7 @@ class Precision:
         curvature = self.fit.crop.disc.radius**2 / np.linalg.inv(hessian)[0, 0]
         q, cosines, sines = pairs.pair_places(self.fit.order)
         # The search picks minima that noise has sharpened, so this curvature is biased upwards.
-        # The energy times q^2 equals it for a symmetric picture, without that bias. Take the less.
+        # The energy times q^2 equals it for a symmetric picture, without that bias. Use the lower.
         energies = np.sum((self.fit.values / self.norm) ** 2, axis=0)
         energies -= self.gains * (self.noise.typical / self.norm) ** 2
         curvature = min(curvature, q**2 @ (energies[cosines] + energies[sines]))
