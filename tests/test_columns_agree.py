@@ -113,11 +113,11 @@ def test_a_choice_between_axes_is_doubted_where_it_changes():
     def bent(depth):
         return lambda z: abs(z.imag - depth * (1 - z.real**2)) < 0.4 * (1 - z.real**2)
 
-    rows = [only(drawn(bent(depth), 80, 20)) for depth in np.linspace(0, 0.12, 49)]
+    rows = [only(drawn(bent(depth), 80, 20)) for depth in np.linspace(0, 0.36, 73)]
     change = np.argmax([off_by(row, 20) > 45 for row in rows])
     assert change > 0 and not rows[0]["doubtful"] and not rows[-1]["doubtful"]
     assert {row["doubt_reason"] for row in rows[change - 1 : change + 1]} == {"two likely axes"}
-    depth = np.linspace(0, 0.12, 49)[change]
+    depth = np.linspace(0, 0.36, 73)[change]
     assert not batch.with_runner_up(rows[change], drawn(bent(depth), 80, 20))["doubtful"]
 
 
@@ -220,3 +220,12 @@ def test_the_users_pixel_size_overrules_the_files():
     regions, settings = find_regions(drawn(disc, 10)), Settings(pixel_size=3, unit="mm")
     row = first_row(measure(regions, None, settings, None, (2.0, 1.0, "um")))
     assert (row["area"], row["unit"], row["pixel_aspect"]) == (9 * row["pixels"], "mm", 1)
+
+
+@pytest.mark.parametrize("bend", [0.0004, 0.0008])
+def test_a_bent_leaf_keeps_its_midrib(bend):
+    y, x = np.mgrid[-110:111, -170:171]
+    leaf = np.abs(y - bend * x**2) < 45 * (1 - (x / 160) ** 2)
+    row = zw.measure_regions(leaf).iloc[0]
+    assert abs((row["axis_degrees"] + 90) % 180 - 90) < 2
+    assert row["length"] == pytest.approx(320, abs=6)

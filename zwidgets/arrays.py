@@ -52,6 +52,7 @@ def check_pictures(
     array: Any = image if hasattr(image, "shape") else check_real(image, name)
     shape = tuple(array.shape)
     looks_coloured = len(shape) > 2 and 0 < shape[-1] <= MAX_CHANNELS
+    remedy = "move the channels last" if channel_axis == "guess" else "pass channel_axis for colour"
     if channel_axis == "guess":
         channel_axis = -1 if looks_coloured else None
     elif channel_axis is None and looks_coloured:
@@ -70,7 +71,7 @@ def check_pictures(
     if single and len(sizes) > 2:
         raise ValueError(
             f"{name} must be one picture, got a stack of shape {shape}; "
-            "take each picture in turn, or pass channel_axis for colour"
+            f"take each picture in turn, or {remedy}"
         )
     check_shape(sizes[-2:], name)
     if 0 in shape:

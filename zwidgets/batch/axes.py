@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zwidgets.batch.columns import Block
+from zwidgets.batch.columns import Columns
 from zwidgets.checks import Floats
 from zwidgets.geometry import with_margin
 from zwidgets.objects.regions import Regions
@@ -12,7 +12,7 @@ from zwidgets.symmetry.outlines import ASYMMETRY_ORDER, asymmetry_about, outline
 _ALIKE = 0.02  # asymmetries below this are as good as each other
 
 
-def search(regions: Regions, discs: Floats, order: int | None, prefer: Preference) -> Block:
+def search(regions: Regions, discs: Floats, order: int | None, prefer: Preference) -> Columns:
     """The columns for what `outline_axes` finds."""
     columns = outline_axes(regions, discs, order, prefer)._asdict()
     points, runner_up = columns.pop("points"), columns.pop("runner_up")
@@ -30,14 +30,14 @@ def search(regions: Regions, discs: Floats, order: int | None, prefer: Preferenc
     }
 
 
-def on_lines(regions: Regions, discs: Floats, order: int, lines: Floats) -> Block:
+def on_lines(regions: Regions, discs: Floats, order: int, lines: Floats) -> Columns:
     """The columns for given lines (row, column, angle), at their points nearest the centres."""
     asymmetry, points, radii = asymmetry_about(regions, discs, order, lines)
     place = {"angle": lines[:, 2] % np.pi, "axis_row": points[:, 0], "axis_column": points[:, 1]}
     return place | {"asymmetry": asymmetry, "asymmetry_radius": radii}
 
 
-def rivalry(axes: Block) -> Floats:
+def rivalry(axes: Columns) -> Floats:
     """From 0, where there is no other axis, to 1, where the runner-up fits as well."""
     ratio = (axes["asymmetry"] + _ALIKE) / (axes["runner_up_asymmetry"] + _ALIKE)
     return np.fmax(np.minimum(ratio, 1), 0)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, OF_PAGE, Block, is_ours
+from zwidgets.batch.columns import ALL_DROPPED, CORRECTED, OF_PAGE, Columns, is_ours
 from zwidgets.batch.dropping import dropped_spots, encode_spots
 from zwidgets.batch.editing import divided_before, with_axis, with_runner_up
 from zwidgets.batch.fingerprints import Fingerprint
@@ -33,12 +33,12 @@ def has_typed_axis(rows: Any) -> Booleans:
     return np.asarray((turn > _ROUNDING) & ~_has_chosen_axis(rows))
 
 
-def may_be_lost(rows: Block) -> bool:
+def may_be_lost(rows: Columns) -> bool:
     """Whether some rows hold work tied to one object. A note shared by the page is not."""
     return bool(_orphans(rows, np.full(len(rows["file"]), -1)))
 
 
-def carry(earlier: Block, block: Block, labels_of: LabelsOf) -> tuple[Block, Losses]:
+def carry(earlier: Columns, block: Columns, labels_of: LabelsOf) -> tuple[Columns, Losses]:
     """`block` with the user's work on `earlier`, the rows that it is to replace."""
     # Copies, with room for longer text.
     block = {n: v.astype(object if v.dtype.kind == "U" else v.dtype) for n, v in block.items()}
@@ -64,7 +64,7 @@ def carry(earlier: Block, block: Block, labels_of: LabelsOf) -> tuple[Block, Los
     return block, losses
 
 
-def losses_without_page(earlier: Block) -> Losses:
+def losses_without_page(earlier: Columns) -> Losses:
     """The user's work that would be lost if these rows were removed."""
     losses = _orphans(earlier, np.full(len(earlier["file"]), -1))
     for name, cells in _notes(earlier).items():
@@ -72,7 +72,7 @@ def losses_without_page(earlier: Block) -> Losses:
     return losses
 
 
-def _corrected(rows: Block) -> Booleans:
+def _corrected(rows: Columns) -> Booleans:
     return _has_chosen_axis(rows) | has_typed_axis(rows)
 
 
@@ -87,7 +87,7 @@ def _is_flipped(rows: Any) -> Any:
     return (rows["axis_source"] == "runner-up") | left_landmarks
 
 
-def _notes(rows: Block) -> Block:
+def _notes(rows: Columns) -> Columns:
     """The user's columns that say something in these rows."""
     return {n: cells for n, cells in rows.items() if not is_ours(n) and (cells != "").any()}
 
@@ -96,7 +96,7 @@ def _is_shared(cells: Any) -> bool:
     return len(set(map(str, cells))) == 1
 
 
-def _orphans(earlier: Block, heirs: Integers) -> Losses:
+def _orphans(earlier: Columns, heirs: Integers) -> Losses:
     losses: Losses = {}
     for name, cells in _notes(earlier).items():
         if not _is_shared(cells):
@@ -111,15 +111,15 @@ def _orphans(earlier: Block, heirs: Integers) -> Losses:
     return losses
 
 
-def _axis_of(rows: Block, place: int) -> str:
+def _axis_of(rows: Columns, place: int) -> str:
     return f"the corrected axis of object {rows['label'][place]:.0f}"
 
 
-def _row(block: Block, place: int) -> dict[str, Any]:
+def _row(block: Columns, place: int) -> dict[str, Any]:
     return {name: values[place] for name, values in block.items() if values.ndim == 1}
 
 
-def _without_dropped(block: Block, earlier: Block) -> Block:
+def _without_dropped(block: Columns, earlier: Columns) -> Columns:
     """Remove dropped objects. Their record is kept, as another recipe may find them again."""
     spots = dropped_spots(earlier["dropped_objects"])
     if "label" in block and _same_objects(earlier, block):
@@ -141,7 +141,7 @@ def _without_dropped(block: Block, earlier: Block) -> Block:
     return block | {"dropped_objects": np.array(record, object)}
 
 
-def _same_objects(earlier: Block, block: Block) -> bool:
+def _same_objects(earlier: Columns, block: Columns) -> bool:
     """Whether nothing has changed that decides which objects are found."""
     if (earlier["error"] != "").any():
         return False
@@ -158,7 +158,7 @@ def _same_objects(earlier: Block, block: Block) -> bool:
     return causes[0] == causes[1]
 
 
-def _heirs(earlier: Block, block: Block) -> Integers:
+def _heirs(earlier: Columns, block: Columns) -> Integers:
     heirs = np.full(len(earlier["file"]), -1)
     if "label" in block:
         is_object = earlier["error"] == ""
@@ -166,7 +166,7 @@ def _heirs(earlier: Block, block: Block) -> Integers:
     return heirs
 
 
-def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> None:
+def _correct(block: Columns, place: int, edit: dict[str, Any], labels: Any) -> None:
     row = _row(block, place)
     # The axis keeps the sense that is nearer to its direction.
     turn = edit["direction_degrees"] - edit["axis_degrees"]
@@ -184,7 +184,7 @@ def _correct(block: Block, place: int, edit: dict[str, Any], labels: Any) -> Non
         _add_doubt(block, place, OUTDATED)
 
 
-def _retype(block: Block, place: int, typed: dict[str, Any], measured: dict[str, Any]) -> None:
+def _retype(block: Columns, place: int, typed: dict[str, Any], measured: dict[str, Any]) -> None:
     """Keep typed values if the measurement is unchanged; else move them to `typed_` columns."""
     if all(is_same(block[name][place], measured[name]) for name in typed):
         for name, value in typed.items():
@@ -196,7 +196,7 @@ def _retype(block: Block, place: int, typed: dict[str, Any], measured: dict[str,
     _add_doubt(block, place, RETYPED)
 
 
-def _add_doubt(block: Block, place: int, reason: str) -> None:
+def _add_doubt(block: Columns, place: int, reason: str) -> None:
     block["doubt_reason"][place] = ", ".join(filter(None, [block["doubt_reason"][place], reason]))
     block["doubt"][place] += 1
 

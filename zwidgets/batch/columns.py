@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Columns by name. "shape" and those that end in "intensity" may be 2-D: magnitudes, then phases.
 # Blocks travel between processes and are joined by the thousand, for which DataFrames are too slow.
-Block = dict[str, NDArray[Any]]
+Columns = dict[str, NDArray[Any]]
 
 TABLE_VERSION = 2  # raise it when a column's meaning or default method changes
 ALL_DROPPED = "every object was dropped"  # the `error` of the row that stands for such a page
@@ -79,12 +79,12 @@ def file_columns(order: int, has_intensity: bool, has_channels: bool) -> list[st
     return ["file", "page", *measures[:6], "error", *measures[6:], *fields, *SOURCES]
 
 
-def join(blocks: list[Block]) -> Block:
+def join(blocks: list[Columns]) -> Columns:
     """The rows of several blocks with the same columns."""
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
-def to_frame(block: Block, order: int) -> "pd.DataFrame":
+def to_frame(block: Columns, order: int) -> "pd.DataFrame":
     import pandas as pd
 
     parts = [pd.DataFrame({name: values for name, values in block.items() if values.ndim == 1})]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.batch.channel_choice import Channels, Plane, column_prefix
-from zwidgets.batch.columns import TABLE_VERSION, Block
+from zwidgets.batch.columns import TABLE_VERSION, Columns
 from zwidgets.batch.finding import Finder, mask_page
 from zwidgets.batch.fingerprints import Fingerprint, fingerprint
 from zwidgets.batch.inputs import Input
@@ -52,10 +52,10 @@ class Job:
     views: tuple[int, ...] = (0,)
     view_count: int | None = None
     fingerprint: Fingerprint | None = None
-    shown: dict[int, Block] = field(default_factory=dict)
+    shown: dict[int, Columns] = field(default_factory=dict)
 
 
-def measure_pages(job: Job) -> list[Block]:
+def measure_pages(job: Job) -> list[Columns]:
     """A block for each view. One that failed has a single row, with no measurements."""
     source, method = job.source, job.method
     if source.problem:
@@ -85,7 +85,7 @@ def measure_pages(job: Job) -> list[Block]:
         return [_View(job, file, masks, fields, view).block() for view in job.views]
 
 
-def failures(job: Job, reason: str) -> list[Block]:
+def failures(job: Job, reason: str) -> list[Columns]:
     page_count = None if job.method.channels else job.view_count
     return [_source(job, view, Plane(view), page_count, 1, reason) for view in job.views]
 
@@ -111,13 +111,13 @@ class _View:
         self.pages = (view,) if fields is None else fields[view]
         self.plane = Plane(self.pages[0])
 
-    def block(self) -> Block:
+    def block(self) -> Columns:
         try:
             return self._block()
         except Exception as error:  # whatever went wrong, the other pages go on
             return self._source(1, describe(error))
 
-    def _block(self) -> Block:
+    def _block(self) -> Columns:
         measured: list[Plane] = []
         if channels := self.method.channels:
             self.plane, measured = channels.choose(self.file, self.pages, self.masks is not None)
@@ -144,7 +144,7 @@ class _View:
         page = mask_page(self.masks, self.file, self.plane.page, field)
         return self.method.finder.in_mask(self.masks, page)
 
-    def _measure(self, regions: Regions, measured: list[Plane]) -> Block:
+    def _measure(self, regions: Regions, measured: list[Plane]) -> Columns:
         marks, settings = self.job.source.marks, self.method.settings
         if marks is not None:
             marks = [mark for mark in marks if math.isnan(mark.page) or mark.page in self.pages]
@@ -171,7 +171,7 @@ class _View:
             raise ValueError(f"{name} has shape {regions.shape}, the picture {picture.shape}")
         return picture
 
-    def _draw(self, backdrop: NDArray[Any] | None, regions: Regions, rows: Block) -> None:
+    def _draw(self, backdrop: NDArray[Any] | None, regions: Regions, rows: Columns) -> None:
         if backdrop is None or self.method.overlays is None:
             return
         is_object = rows["error"] == ""
@@ -185,13 +185,13 @@ class _View:
         path = overlay_path(self.method.overlays, picture, self.plane.page, len(self.file))
         write_overlay(path, draw_overlay(backdrop, regions, drawn), rows)
 
-    def _source(self, rows: int, error: str) -> Block:
+    def _source(self, rows: int, error: str) -> Columns:
         return _source(self.job, self.view, self.plane, len(self.file), rows, error)
 
 
 def _source(
     job: Job, view: int, plane: Plane, page_count: int | None, rows: int, error: str
-) -> Block:
+) -> Columns:
     """The columns that say where the rows come from."""
     source, method = job.source, job.method
     mask = printable((source.file if method.labels else source.mask) or "")

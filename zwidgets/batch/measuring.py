@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from zwidgets.arrays import check_labels
 from zwidgets.batch import axes
-from zwidgets.batch.columns import INTEGERS, TEXTS, Block, join, region_columns, to_frame
+from zwidgets.batch.columns import INTEGERS, TEXTS, Columns, join, region_columns, to_frame
 from zwidgets.batch.landmarks import Landmark, Landmarks, landmark_lines, landmarks_by_file
 from zwidgets.batch.settings import Scale, Settings
 from zwidgets.batch.sides import heading, sides
@@ -98,7 +98,7 @@ def measure(
     settings: Settings,
     marks: list[Landmark] | None,
     scale: Scale | None = None,
-) -> Block:
+) -> Columns:
     """The columns of `measure_regions`, for checked input.
 
     `scale` is the file's own, which counts unless the settings or the landmarks give one.
@@ -111,7 +111,7 @@ def measure(
     if lines is not None and regions.aspect != 1:
         lines[:, 2] = np.arctan2(regions.aspect * np.sin(lines[:, 2]), np.cos(lines[:, 2]))
 
-    def measure_group(part: slice) -> Block:
+    def measure_group(part: slice) -> Columns:
         own_lines = None if lines is None else lines[part]
         return _measure(regions[part], picture, settings, own_lines, size)
 
@@ -131,7 +131,7 @@ def _scale(settings: Settings, marks: list[Landmark] | None, stored: Scale | Non
 
 def _measure(
     regions: Regions, picture: Floats | None, settings: Settings, lines: Floats | None, size: float
-) -> Block:
+) -> Columns:
     count, pixels = len(regions), regions.areas()
     down = size * regions.aspect
     discs = regions.discs_about(regions.centroids())
@@ -174,7 +174,7 @@ def intensity_columns(
     settings: Settings,
     scale: Scale | None = None,
     marks: list[Landmark] | None = None,
-) -> Block:
+) -> Columns:
     """`mean_intensity` and `intensity` as `measure` gives them, for a further channel.
 
     Pass the same `marks` if they may hold a scale, which overrules the shape of the file's pixels.
@@ -182,14 +182,14 @@ def intensity_columns(
     down, across, _ = _scale(settings, marks, scale)
     regions = replace(regions, aspect=down / across)
 
-    def measure_group(part: slice) -> Block:
+    def measure_group(part: slice) -> Columns:
         group = regions[part]
         return _intensity(group, picture, group.discs_about(group.centroids()), settings)
 
     return join(thread_map(measure_group, regions.groups(settings.order)))
 
 
-def _intensity(regions: Regions, picture: Floats, discs: Floats, settings: Settings) -> Block:
+def _intensity(regions: Regions, picture: Floats, discs: Floats, settings: Settings) -> Columns:
     values = region_moments(regions, picture, discs, settings.order)
     values[~np.isfinite(values).all(axis=1)] = np.nan
     mean = values[:, 0] * (np.sqrt(np.pi) * discs[:, 2] ** 2 / (regions.aspect * regions.areas()))
@@ -203,7 +203,7 @@ def as_runner_up(row: Any) -> dict[str, Any]:
     return place | {"runner_up_asymmetry": row["asymmetry"]}
 
 
-def doubts(flags: dict[str, Booleans], rivalry: Floats) -> Block:
+def doubts(flags: dict[str, Booleans], rivalry: Floats) -> Columns:
     """The doubt columns. Each reason adds 1, and a close runner-up adds less than 1."""
     raised = np.column_stack(list(flags.values()))
     codes, places = np.unique(raised @ (1 << np.arange(len(flags))), return_inverse=True)
@@ -221,7 +221,7 @@ def _polar(values: Floats, settings: Settings) -> Floats:
         return np.hstack([np.abs(moments), np.angle(moments, deg=True)])
 
 
-def _empty(order: int, has_intensity: bool) -> Block:
+def _empty(order: int, has_intensity: bool) -> Columns:
     types: dict[str, Any] = dict.fromkeys(TEXTS, str) | dict.fromkeys(INTEGERS, int)
     types["doubtful"] = bool
     columns = region_columns(order, has_intensity)

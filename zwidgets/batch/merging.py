@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from zwidgets.batch.carrying import Losses, carry, losses_without_page
-from zwidgets.batch.columns import Block, has_failed
+from zwidgets.batch.columns import Columns, has_failed
 from zwidgets.batch.fingerprints import Fingerprint
 from zwidgets.batch.resuming import is_unverified, recognised
 from zwidgets.batch.saved_rows import Key, SavedRows, key_of, view_columns
@@ -32,12 +32,12 @@ class Merger:
         self, saved: SavedRows | None, segment: Segment | None, finished: set[Key]
     ) -> None:
         self._saved, self._segment, self._finished = saved, segment, finished
-        self.blocks: list[Block] = []
+        self.blocks: list[Columns] = []
         self.replaced: set[Key] = set()
         self.losses: dict[Key, str] = {}
         self.at_risk: set[Key] = set()
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Columns) -> None:
         """Put a block in the place of the saved rows of its view, or leave those."""
         key = key_of(block)
         self.at_risk.discard(key)
@@ -48,7 +48,7 @@ class Merger:
         elif not _same_source(earlier, block):
             self._succeed(self._saved, key, earlier, block)
 
-    def _succeed(self, saved: SavedRows, key: Key, earlier: Block, block: Block) -> None:
+    def _succeed(self, saved: SavedRows, key: Key, earlier: Columns, block: Columns) -> None:
         is_checked = is_unverified(earlier) and not has_failed(earlier).any()
         share = recognised(earlier, block) if is_checked else 0.0
         if share < 1:
@@ -63,7 +63,7 @@ class Merger:
         # The picture is the same, and what differs is the segmenter since version 1.
         saved.amend(key, **{n: block[n][0] for n in ("fingerprint", "mask", "working_folder")})
 
-    def _drop_views_past_the_end(self, saved: SavedRows, file: str, block: Block) -> None:
+    def _drop_views_past_the_end(self, saved: SavedRows, file: str, block: Columns) -> None:
         """The file has fewer pages now, or cannot be opened."""
         view_count = np.nan_to_num(block[view_columns(block)[1]][0], nan=1)
         for key in [(file, view) for view in saved.views.get(file, ()) if view >= view_count]:
@@ -76,7 +76,7 @@ class Merger:
             else:
                 self.replaced.add(key)
 
-    def _note_loss(self, key: Key, earlier: Block, losses: Losses, reason: str) -> None:
+    def _note_loss(self, key: Key, earlier: Columns, losses: Losses, reason: str) -> None:
         loss = next(iter(losses.values()))
         page = f", page {earlier['page'][0]:.0f}" if earlier["pages"][0] > 1 else ""
         self.losses[key] = (
@@ -87,7 +87,7 @@ class Merger:
         return read_specimen(row, segment=self._segment)[1]
 
 
-def _same_source(earlier: Block, block: Block) -> bool:
+def _same_source(earlier: Columns, block: Columns) -> bool:
     """Whether the saved rows came from this run. A user may have edited them since."""
     before, now = (Fingerprint.parse(rows["fingerprint"][0]) for rows in (earlier, block))
     same = before.same_content(now) and earlier["settings"][0] == block["settings"][0]

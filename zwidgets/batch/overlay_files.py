@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.batch.columns import Block
+from zwidgets.batch.columns import Columns
 from zwidgets.batch.paths import PathLike, identity, relative
 from zwidgets.io.atomic import as_path, atomic_output
 
@@ -48,7 +48,7 @@ def overlay_path(folder: Path, picture: Path, page: int, page_count: int) -> Pat
     return folder / f"{name.lstrip('.').replace('?', '_')}{number}.{code}.overlay.png"
 
 
-def signature(rows: Block) -> str:
+def signature(rows: Columns) -> str:
     """A digest of what an overlay shows of a page's rows. It survives rounding to ten digits."""
     source = rows["fingerprint"][0].rpartition("_")[0], rows["settings"][0]  # not the stamp
     shown = hashlib.sha256(ascii(source).encode())
@@ -65,7 +65,7 @@ def signature(rows: Block) -> str:
     return shown.hexdigest()[:16]
 
 
-def write_overlay(path: Path, pixels: NDArray[Any], rows: Block) -> None:
+def write_overlay(path: Path, pixels: NDArray[Any], rows: Columns) -> None:
     from PIL import Image, PngImagePlugin
 
     text = PngImagePlugin.PngInfo()
@@ -76,7 +76,7 @@ def write_overlay(path: Path, pixels: NDArray[Any], rows: Block) -> None:
         Image.fromarray(pixels).save(temporary, pnginfo=text, compress_level=1)
 
 
-def shows(path: Path, rows: Block) -> bool:
+def shows(path: Path, rows: Columns) -> bool:
     """Only the file's header is read."""
     from PIL import Image
 

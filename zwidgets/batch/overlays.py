@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.arrays import MAX_CHANNELS, check_real
+from zwidgets.arrays import check_pictures
 from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
-from zwidgets.checks import Floats, Integers, check_shape
+from zwidgets.checks import Floats, Integers
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions
 
@@ -92,15 +92,10 @@ def draw_overlay(picture: ArrayLike, regions: Regions, rows: Rows) -> NDArray[np
 
 def check_overlaid(picture: ArrayLike, regions: Regions) -> NDArray[Any]:
     """Return one picture of the regions' shape."""
-    values = check_real(picture, "picture")
-    if values.ndim not in (2, 3) or not 0 < np.atleast_3d(values).shape[2] <= MAX_CHANNELS:
-        raise ValueError(
-            "picture must have shape (rows, columns) or (rows, columns, channels), "
-            f"got {values.shape}"
-        )
-    if check_shape(values.shape[:2], "picture") != regions.shape:
-        raise ValueError(f"picture has shape {values.shape}, but labels has {regions.shape}")
-    return values
+    channels = check_pictures(picture, "guess", "picture", single=True)
+    if channels.shape[1:] != regions.shape:
+        raise ValueError(f"picture has shape {np.shape(picture)}, but labels has {regions.shape}")
+    return channels[0] if len(channels) == 1 else np.moveaxis(channels, 0, -1)
 
 
 def visible(picture: NDArray[Any], max_side: int) -> Floats:

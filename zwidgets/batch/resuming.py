@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zwidgets.batch.columns import Block, has_failed
+from zwidgets.batch.columns import Columns, has_failed
 from zwidgets.batch.fingerprints import Fingerprint, fingerprint
 from zwidgets.batch.inputs import Input
 from zwidgets.batch.jobs import Method
@@ -32,7 +32,7 @@ def check_options(saved: SavedRows, inputs: list[Input], options: str) -> None:
 
 def current_views(
     saved: SavedRows, source: Input, method: Method, table_path: Path
-) -> dict[Key, Block]:
+) -> dict[Key, Columns]:
     """The views of one file that need no measuring. Their rows get the files' present paths."""
     file = identity(source.file)
     pages = {(file, view): saved.rows((file, view)) for view in saved.views.get(file, ())}
@@ -60,12 +60,12 @@ def current_views(
     return current
 
 
-def is_unverified(rows: Block) -> bool:
+def is_unverified(rows: Columns) -> bool:
     """Version 1 did not record what its rows were measured from."""
     return bool(rows["table_version"][0] == 1 and not rows["fingerprint"][0])
 
 
-def recognised(earlier: Block, block: Block) -> float:
+def recognised(earlier: Columns, block: Columns) -> float:
     """The share of the earlier objects that a fresh measurement finds much as they were."""
     if "label" not in block or earlier["settings"][0] != block["settings"][0]:
         return 0.0
@@ -90,7 +90,7 @@ def recognised(earlier: Block, block: Block) -> float:
     return float(same.mean())
 
 
-def _is_put_away(source: Input, rows: Block) -> bool:
+def _is_put_away(source: Input, rows: Columns) -> bool:
     """Whether a file was moved away, so that its rows stay. A mistyped mask is an error."""
     if not source.exists:
         return True
@@ -102,7 +102,7 @@ def _is_put_away(source: Input, rows: Block) -> bool:
     raise ValueError(f"{source.name} has rows, but {problem}")
 
 
-def _is_suspect(source: Input, rows: Block, mask: str, table_path: Path) -> bool:
+def _is_suspect(source: Input, rows: Columns, mask: str, table_path: Path) -> bool:
     """Whether rows of version 1 are worth checking against a fresh measurement."""
     saved_at = table_path.stat().st_mtime_ns
     statuses = [(source.folder / path).stat() for path in (source.file, source.mask) if path]

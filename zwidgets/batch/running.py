@@ -19,12 +19,12 @@ from itertools import chain
 from queue import Empty, SimpleQueue
 
 from zwidgets.batch.cluster_watch import ClusterWatch
-from zwidgets.batch.columns import Block
+from zwidgets.batch.columns import Columns
 from zwidgets.batch.jobs import Job, describe, failures, measure_pages
 from zwidgets.threads import POOL_NAME, set_num_threads, stop_threads
 
 # Yields each job's blocks as it ends, and an empty list while waiting, so the caller can save.
-Results = Generator[list[Block], None, None]
+Results = Generator[list[Columns], None, None]
 Task = list[Job]
 
 _TASK_JOBS, _TASK_BYTES = 8, 1_000_000
@@ -90,14 +90,14 @@ def _tasks(jobs: list[Job], workers: int) -> list[Task]:
     return tasks
 
 
-def _work(task: Task) -> list[Block]:
+def _work(task: Task) -> list[Columns]:
     return [block for job in task for block in measure_pages(job)]
 
 
 def _run(executor: Executor, tasks: list[Task], unfinished: list[Task]) -> Results:
     """If the executor breaks, the tasks that it did not finish are added to `unfinished`."""
-    waiting: dict[Future[list[Block]], int] = {}
-    ended: SimpleQueue[Future[list[Block]]] = SimpleQueue()
+    waiting: dict[Future[list[Columns]], int] = {}
+    ended: SimpleQueue[Future[list[Columns]]] = SimpleQueue()
     lost, submitted = [], 0
     try:
         while waiting or submitted < len(tasks):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zwidgets.batch.columns import FIELDS, SOURCES, Block, has_failed, is_ours, with_types
+from zwidgets.batch.columns import FIELDS, SOURCES, Columns, has_failed, is_ours, with_types
 from zwidgets.batch.inputs import Input
 from zwidgets.batch.option_text import can_replace
 from zwidgets.batch.paths import identity, is_file
@@ -32,7 +32,7 @@ def view_columns(rows: Any) -> tuple[str, str]:
     return FIELDS if FIELDS[0] in rows else ("page", "pages")
 
 
-def key_of(block: Block) -> Key:
+def key_of(block: Columns) -> Key:
     return identity(block["file"][0]), int(block[view_columns(block)[0]][0])
 
 
@@ -52,7 +52,7 @@ class SavedRows:
         for position, (file, view) in enumerate(keys_of(table)):
             self.views[file].setdefault(view, []).append(position)
         wanted = {"file", "page", "error", *SOURCES, *FIELDS, *_OF_OBJECTS, *RECORDED}
-        self._columns: Block = {
+        self._columns: Columns = {
             str(name): as_array(column)
             for name, column in table.items()
             if name in wanted or not is_ours(str(name))
@@ -80,7 +80,7 @@ class SavedRows:
         saved.amendments = len(absent) + (table["file"].tolist() != spelt)
         return saved
 
-    def rows(self, key: Key) -> Block | None:
+    def rows(self, key: Key) -> Columns | None:
         """The columns that say where a view's objects are and come from, and the user's."""
         if (positions := self.views.get(key[0], {}).get(key[1])) is None:
             return None

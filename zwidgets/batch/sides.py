@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from zwidgets.batch.columns import Block
+from zwidgets.batch.columns import Columns
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.objects.run_measures import area_excess, end_caps, extents, mirror_overlap
@@ -28,8 +28,8 @@ def heading(angle: Floats, direction: Floats | float) -> tuple[Floats, Booleans]
 
 
 def sides(
-    regions: Regions, axes: Block, headings: Floats, is_given: Booleans, pixel_size: float
-) -> Block:
+    regions: Regions, axes: Columns, headings: Floats, is_given: Booleans, pixel_size: float
+) -> Columns:
     """The columns that depend on the axis. Where a heading is NaN, nothing has a sign."""
     unsigned = np.isnan(headings)
     angles = np.where(unsigned, axes["angle"], headings)

@@ -13,7 +13,7 @@ import numpy as np
 
 from zwidgets.batch.carrying import may_be_lost
 from zwidgets.batch.columns import (
-    Block,
+    Columns,
     file_columns,
     has_failed,
     is_ours,
@@ -74,7 +74,7 @@ class TableWriter:
         self._required = file_columns(
             method.settings.order, not method.labels, method.channels is not None
         )
-        self._measured: list[Block] = []
+        self._measured: list[Columns] = []
         self._stamp = None if path is None else file_stamp(path)
         self._replaces_file = self._stamp is not None
         self._has_written = self._has_succeeded = self._has_copied = False
@@ -104,7 +104,7 @@ class TableWriter:
         views = self._saved.views.get(file, ()) if self._saved and self._merger.at_risk else ()
         return any((file, view) in self._merger.at_risk for view in views)
 
-    def add(self, blocks: list[Block]) -> None:
+    def add(self, blocks: list[Columns]) -> None:
         for block in blocks:
             self._measured.append(block)
             self._finish(key_of(block), block)
@@ -165,7 +165,7 @@ class TableWriter:
     def _read(self, path: Path) -> SavedRows:
         return SavedRows.read(path, self._inputs, self._required, self._method.options)
 
-    def _finish(self, key: Key, rows: Block) -> None:
+    def _finish(self, key: Key, rows: Columns) -> None:
         self.finished.add(key)
         if not np.isnan(views := rows[view_columns(rows)[1]][0]):
             self.files[key[0]] = int(views), Fingerprint.parse(rows["fingerprint"][0])
@@ -252,7 +252,7 @@ class TableWriter:
 
     def _parts(self, with_lines: bool) -> list[_Part]:
         """The saved rows, then this run's, all with the same columns."""
-        groups: dict[tuple[str, ...], list[Block]] = defaultdict(list)
+        groups: dict[tuple[str, ...], list[Columns]] = defaultdict(list)
         for block in self._merger.blocks:
             groups[tuple(block)].append(block)
         tables = [to_frame(join(group), self._method.settings.order) for group in groups.values()]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zwidgets.batch.columns import Block
+from zwidgets.batch.columns import Columns
 
 _NUMBERS = (
     *("label", "asymmetry", "area", "length", "width", "left_minus_right", "mirror_overlap"),
@@ -18,7 +18,7 @@ _TEMPLATE = "%s" + "_%.6g" * len(_NUMBERS)
 _PRECISION = 2e-5  # of six digits, twice
 
 
-def records(rows: Block) -> Any:
+def records(rows: Columns) -> Any:
     """The cells of `measured_values`."""
     absent = np.full(len(rows["unit"]), np.nan)
     columns = [rows.get(name, absent).tolist() for name in RECORDED]
@@ -39,7 +39,7 @@ def amended(record: str, changes: Mapping[str, Any]) -> str:
     return _TEMPLATE % tuple(changes.get(n, v) for n, v in values.items()) if values else record
 
 
-def typed_values(rows: Block) -> dict[int, dict[str, Any]]:
+def typed_values(rows: Columns) -> dict[int, dict[str, Any]]:
     """By row and column. A number that a spreadsheet has rounded was not typed."""
     found = {}
     for place in np.flatnonzero(records(rows) != rows["measured_values"]).tolist():

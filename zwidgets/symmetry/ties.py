@@ -14,9 +14,9 @@ from zwidgets.kernels.objects.run_measures import extents, side_profiles, widths
 from zwidgets.objects.regions import Regions
 
 # A narrower axis may be more asymmetric by an allowance times the logarithm of the ratio of widths.
-# The allowance is interpolated in this table of (the best axis's asymmetries, allowances).
-_ALLOWANCE = ((0.0, 0.08), (0.05, 0.08))
-_IF_DENTED = 0.01  # the allowance where a notch or a head marks the wider axis
+_ALLOWANCE = 0.22  # enough for a leaf that is bent or lopsided
+# Where a notch or a head marks the wider axis: the allowance, and the one that must not change it.
+_IF_DENTED, _DOUBT_IF_DENTED = 0.01, 0.1
 _MOST_LOG_RATIO = 0.8  # without this cap, the axis along slender wings would beat the body
 _LEVELLING = 0.95  # asymmetries below the pixel error are raised this far towards it
 _DOUBT = 1.6  # a choice is unsure if an allowance this many times larger or smaller changes it
@@ -33,9 +33,8 @@ def break_ties(
     The first candidate fits best, and NaN marks none. `from_pixels` is the asymmetry that the grid
     may give a symmetric object.
     """
-    allowance = np.interp(asymmetries[:, :1], *_ALLOWANCE)
     fits = asymmetries + _LEVELLING * np.maximum(from_pixels[:, None] - asymmetries, 0)
-    competes = fits <= fits[:, :1] + _DOUBT * _MOST_LOG_RATIO * allowance
+    competes = fits <= fits[:, :1] + _DOUBT * _MOST_LOG_RATIO * _ALLOWANCE
     competes[:, 0] = competes[:, 1:].any(axis=1)
     spans = widths(
         regions.runs, regions.starts, as_input(np.where(competes, angles, np.nan)), regions.aspect
@@ -43,14 +42,19 @@ def break_ties(
     spans = np.log(spans + 1)
     narrowness = np.minimum(np.fmax.reduce(spans, axis=1)[:, None] - spans, _MOST_LOG_RATIO)
 
-    def winner(allowed: Floats) -> Integers:
+    def winner(allowed: Floats | float) -> Integers:
         return np.where(competes, fits - allowed * narrowness, np.inf).argmin(axis=1)
 
-    objects, lenient = np.arange(len(regions)), winner(_DOUBT * allowance)
-    gain = narrowness[objects, lenient] - narrowness[objects, winner(np.array(_IF_DENTED / _DOUBT))]
-    if (contested := gain > _SAME_WIDTH).any():
-        dented = _is_dented(regions.chosen(contested), angles[objects, lenient][contested])
-        allowance[np.flatnonzero(contested)[dented]] = _IF_DENTED
+    objects, lenient = np.arange(len(regions)), winner(_DOUBT * _ALLOWANCE)
+    gain = narrowness[objects, lenient] - narrowness[objects, winner(_IF_DENTED / _DOUBT)]
+    is_dented = gain > _SAME_WIDTH  # no other object needs the test
+    if is_dented.any():
+        contested = np.flatnonzero(is_dented)
+        is_dented[contested] = _is_dented(
+            regions.chosen(is_dented), angles[objects, lenient][contested]
+        )
+    allowance = np.where(is_dented, _IF_DENTED, _ALLOWANCE)[:, None]
+    lenient = np.where(is_dented, winner(_DOUBT_IF_DENTED), lenient)
     gain = narrowness[objects, lenient] - narrowness[objects, winner(allowance / _DOUBT)]
     return winner(allowance), gain > _SAME_WIDTH
 
