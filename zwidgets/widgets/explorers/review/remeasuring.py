@@ -12,7 +12,7 @@ import numpy as np
 
 import zwidgets as zw
 from zwidgets.batch.carrying import carry
-from zwidgets.batch.columns import Block, is_ours, with_types
+from zwidgets.batch.columns import Columns, is_ours, with_types
 from zwidgets.batch.option_text import parse_options
 from zwidgets.batch.paths import locate
 from zwidgets.batch.saved_rows import as_array
@@ -59,7 +59,7 @@ def measured_again(
     cells = notes.astype(object).where(notes.notna(), "")
     earlier = _by_page(with_types(given.reindex(columns=fresh.columns)).join(cells))
     carried = [carry(earlier[page], rows, labels_of) for page, rows in _by_page(fresh).items()]
-    table = pd.concat([pd.DataFrame(block) for block, _ in carried], ignore_index=True)
+    table = pd.concat([pd.DataFrame(columns) for columns, _ in carried], ignore_index=True)
     table = table.reindex(columns=list(dict.fromkeys([*fresh, *notes, *table])))
     for name in table.columns.drop(fresh.columns):
         column = table[name].astype(object)
@@ -91,7 +91,7 @@ def _fresh(given: "pd.DataFrame", measure: Callable[..., "pd.DataFrame"]) -> "pd
     return table[[key[:2] in pages for key in keys_of(table)]].reset_index(drop=True)
 
 
-def _by_page(table: "pd.DataFrame") -> dict[Page, Block]:
+def _by_page(table: "pd.DataFrame") -> dict[Page, Columns]:
     columns = {
         str(name): as_array(column) if is_ours(str(name)) else column.to_numpy(object)
         for name, column in table.items()
