@@ -234,6 +234,7 @@ def test_a_family_added_at_run_time_works_in_every_explorer(make, monkeypatch):
         assert explorer.file("svg") and len(explorer.table())
 
 
+@pytest.mark.process
 def test_scripts_use_public_names_and_run_in_a_fresh_process(make, tmp_path):
     dashboard = make(zw.explore, "damaged_butterfly")
     dashboard["order"].runs = 2

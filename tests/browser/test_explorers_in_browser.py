@@ -154,7 +154,8 @@ def test_symmetry(view):
     view.expect(view.panel("picture"), "Paint a hole.")
     with view.redrawing("picture"):
         view.drag("picture", (0.28, 0.33), (0.38, 0.45))
-    hole = np.isnan(run_script(view.download("Python").decode(), plots=False)["image"][..., 0])
+    scripted = run_script(view.download("Python").decode(), plots=False)["view"]
+    hole = np.isnan(scripted.image[..., 0])
     filled = zw.read_image(view.download("PNG"))
     assert hole[100, 84]
     assert np.abs(filled - whole)[hole].mean() < 0.1 * whole[hole].mean()
