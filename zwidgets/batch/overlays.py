@@ -1,7 +1,6 @@
 """Pictures with their objects' outlines, numbers and axes: what to draw, and drawing by Pillow."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,12 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.arrays import check_pictures
-from zwidgets.batch.pairing import lookalikes, spots_of_regions, spots_of_rows
-from zwidgets.checks import Floats, Integers
+from zwidgets.batch.pairing import Rows, match_rows, numbers_in
+from zwidgets.checks import Floats
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions
-
-Rows = Mapping[str, Any] | Any  # columns by name: a DataFrame will do
 
 # Colours that specimens and their backgrounds rarely have. Each is drawn over a dark edge.
 SURE, DOUBTFUL = "#ffe600", "#ff4fd8"
@@ -142,7 +139,7 @@ def trace(regions: Regions | None, rows: Rows | None = None) -> list[Tracing]:
         rows["radius"] = radius
     if "label" not in rows or not len(rows["label"]):
         return []
-    numbers = partial(_numbers, rows)
+    numbers = partial(numbers_in, rows)
     labels, radii, doubtful = np.asarray(rows["label"]), numbers("radius"), numbers("doubtful", 0)
     centers = np.column_stack([numbers("center_column"), numbers("center_row")])
     points = np.column_stack([numbers("axis_column"), numbers("axis_row")])
@@ -161,27 +158,6 @@ def stored_degrees(degrees: ArrayLike, pixel_aspect: ArrayLike) -> Floats:
     angle = np.radians(degrees)
     aspect = np.nan_to_num(np.asarray(pixel_aspect, float), nan=1.0)
     return np.degrees(np.arctan2(np.sin(angle), aspect * np.cos(angle)))
-
-
-def match_rows(regions: Regions | None, rows: Rows) -> Integers:
-    """Each row's region, or -1. Objects that are found again may be numbered otherwise."""
-    labels, pixels = np.asarray(rows["label"]), _numbers(rows, "pixels")
-    if not regions:
-        return np.full(len(labels), -1)
-    centers = np.column_stack([_numbers(rows, "center_row"), _numbers(rows, "center_column")])
-    centroids, areas = regions.centroids(), regions.areas()
-    found = np.searchsorted(regions.labels, labels.astype(np.int64)).clip(max=len(regions) - 1)
-    for n in np.flatnonzero(~(np.abs(centroids[found] - centers).max(axis=1) < 1e-3)):
-        near = np.flatnonzero(np.abs(centroids - centers[n]).max(axis=1) < 0.51)
-        found[n] = near[np.abs(areas[near] - pixels[n]).argmin()] if len(near) else -1
-    # Version 1 of the table had another segmenter, whose outlines differed slightly.
-    if (is_old := (found < 0) & (_numbers(rows, "table_version") == 1)).any():
-        found[is_old] = lookalikes(spots_of_rows(rows), spots_of_regions(regions))[is_old]
-    return found
-
-
-def _numbers(rows: Rows, name: str, default: float = math.nan) -> Floats:
-    return np.asarray(rows[name], float) if name in rows else np.full(len(rows["label"]), default)
 
 
 def _outlines(regions: Regions, index: int) -> list[Floats]:

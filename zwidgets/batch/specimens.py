@@ -12,7 +12,7 @@ from zwidgets.batch.columns import ALL_DROPPED
 from zwidgets.batch.finding import Finder, mask_page
 from zwidgets.batch.fingerprints import Fingerprint, segment_digest
 from zwidgets.batch.option_text import parse_options
-from zwidgets.batch.pairing import spots_of_regions, successors
+from zwidgets.batch.pairing import match_rows
 from zwidgets.batch.paths import PathLike, is_file, locate
 from zwidgets.batch.segmenting import Segment, check_segment
 from zwidgets.checks import Floats
@@ -21,28 +21,17 @@ from zwidgets.objects.regions import Regions
 
 Row = Mapping[str, Any] | Any  # a row of a table: a Series will do
 
-_MOST_GROWTH = 2  # how many times larger or smaller version 1 may have found the same object
-
 
 def region_of(row: Row, regions: Regions) -> Regions:
-    """The one object that a row measured, known by its size and centre.
-
-    Version 1 of the table had another segmenter, so for its rows a similar object will do.
-    """
-    spot = np.array([row["center_row"], row["center_column"], row["pixels"]], float)
-    spots = spots_of_regions(regions)
-    distances = np.abs(spots[:, :2] - spot[:2]).max(axis=1)
-    matches = np.flatnonzero((spots[:, 2] == spot[2]) & (distances < 0.51))
-    if not len(matches) and _is_version_1(row) and not _text(row, "mask"):
-        similar = np.flatnonzero(np.abs(np.log(spots[:, 2] / spot[2])) <= np.log(_MOST_GROWTH))
-        found = successors(spot[None], spots[similar])
-        matches = similar[found[found >= 0]]
-    if not len(matches):
+    """The one object that a row measured."""
+    rows = {name: [row[name]] for name in ("label", "center_row", "center_column", "pixels")}
+    if _is_version_1(row) and not _text(row, "mask"):
+        rows["table_version"] = [1]
+    if (index := match_rows(regions, rows)[0]) < 0:
         raise ValueError(
-            f"no object of {row['pixels']} pixels lies at row {spot[0]:g}, column {spot[1]:g}; "
-            "pass the labels or files that the table was measured from"
+            f"no object of {row['pixels']} pixels lies at row {row['center_row']:g}, column "
+            f"{row['center_column']:g}; pass the labels or files that the table was measured from"
         )
-    index = matches[np.lexsort((distances[matches], regions.labels[matches] != row["label"]))[0]]
     return regions[index : index + 1]
 
 

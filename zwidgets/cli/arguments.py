@@ -25,6 +25,10 @@ Depth = Annotated[
         "[default: the most that its format holds]"
     ),
 ]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port on localhost.")]
+NoBrowser = Annotated[
+    bool, typer.Option("--no-browser", help="Print the address without opening it.")
+]
 Prefer = Annotated[
     str | None,
     typer.Option(

@@ -5,22 +5,17 @@ from typing import Annotated
 
 import typer
 
+from zwidgets.cli.arguments import NoBrowser, Port
+
 
 def dashboard(
     image: Annotated[
         Path | None, typer.Argument(metavar="[IMAGE]", help="The picture to open with.")
     ] = None,
-    port: Annotated[
-        int | None,
-        typer.Option(
-            min=0, max=65535, help="The port on localhost. [default: 8866, or a free one]"
-        ),
-    ] = None,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Print the address without opening it.")
-    ] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
 ) -> None:
-    """Open the explorers in a browser."""
+    """Open the explorers in a browser, on port 8866 or a free one."""
     if image is not None:
         from zwidgets.io import read_reduced
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from zwidgets.cli.arguments import NoBrowser, Port
+
 FIRST_LESSON = "01-moments.ipynb"
 
 
@@ -14,17 +16,10 @@ def lab(
     folder: Annotated[
         Path, typer.Argument(metavar="[FOLDER]", help="Where your copy of the lessons is kept.")
     ] = Path("zwidgets-lessons"),
-    port: Annotated[
-        int | None,
-        typer.Option(
-            min=0, max=65535, help="The port on localhost. [default: 8888, or a free one]"
-        ),
-    ] = None,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Print the address without opening it.")
-    ] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
 ) -> None:
-    """Copy the lessons to a folder and open JupyterLab there.
+    """Copy the lessons to a folder and open JupyterLab there, on port 8888 or a free one.
 
     A file that is there already is never touched. Rename it to get a fresh copy.
     """

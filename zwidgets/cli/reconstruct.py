@@ -65,6 +65,8 @@ def reconstruct(
     depth: Depth = None,
 ) -> None:
     """Rebuild a picture from its moments up to an order."""
+    from scipy.linalg import norm
+
     from zwidgets.checks import check_order, check_shape
     from zwidgets.moments.families.registry import check_family
 
@@ -85,7 +87,8 @@ def reconstruct(
         options["disc"] = _place(disc, picture)
     moments = family.moments(picture, order, channel_axis=-1 if color else None, **options)
     rebuilt = moments.reconstruct()
-    error = _rms(rebuilt[moments.support] - picture[moments.support])
+    misfit = (rebuilt[moments.support] - picture[moments.support]).ravel()
+    error = norm(misfit) / math.sqrt(misfit.size)  # SciPy's norm does not overflow
     if size is not None:
         rebuilt = moments.reconstruct(shape=shape)
     save_picture(output, rebuilt, picture, depth)
@@ -104,9 +107,3 @@ def _place(placement: Placement | None, picture: "Floats") -> "Disc":
     if placement is Placement.covering:
         return Disc(inscribed.center, math.hypot(*picture.shape[:2]) / 2)
     return inscribed
-
-
-def _rms(differences: "Floats") -> float:
-    peak = float(max(differences.max(), -differences.min()))
-    differences /= peak or 1  # so that the squares of very large values do not overflow
-    return peak * math.sqrt(differences.ravel() @ differences.ravel() / differences.size)

@@ -56,7 +56,7 @@ def _pieces(
     stride = _stride(area // len(one.runs), (bottom - top) * (right - left), singles)
     rows, columns = np.arange(top, bottom, stride), np.arange(left, right, stride)
     part, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
-    distance = outlines.distance[blocks]
+    distance = outlines.evidence.distance[blocks]
     solid = part & (distance > _CREVICE * quantile(distance[part], 0.5))
     relief = depths(np.pad(solid, 1))
     deepest = float(relief.max())

@@ -27,7 +27,7 @@ _HAIR = 4  # as slender as this are hairs, scratches and writing
 
 def boldness(regions: Regions, outlines: Outlines, factor: int) -> Floats:
     """Each object's mean distance from the ground, where 1 is the least that is bold."""
-    return means_inside(regions, outlines.distance, factor) / max(outlines.level, 1e-30)
+    return means_inside(regions, outlines.evidence.distance, factor) / max(outlines.level, 1e-30)
 
 
 def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
@@ -51,8 +51,8 @@ def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
 def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     bold, forms = boldness(regions, outlines, factor), forms_of(regions)
     hollow = means_inside(regions, outlines.shows_ground, factor)
-    least_slope = np.maximum(2 * outlines.roughness, 0.03 * bold * outlines.level)
-    slope, counts = at_ends(regions, outlines.slope, factor), np.diff(regions.starts)
+    least_slope = np.maximum(2 * outlines.evidence.roughness, 0.03 * bold * outlines.level)
+    slope, counts = at_ends(regions, outlines.evidence.slope, factor), np.diff(regions.starts)
     is_weak = (slope > 0) & (slope < least_slope.repeat(counts))
     largest = _largest(regions)
     # Rectangles and writing are out of place, unless nearly everything in the picture is so.
@@ -64,7 +64,7 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     is_minor = ~is_label & (forms.area < _MINOR * largest)
     flags: dict[str, Booleans] = {
         WEAK: sums_by_object(regions, is_weak) > 0.2 * 2 * counts,
-        BUSY: outlines.scatter > _BUSY * outlines.level * np.maximum(bold, 1),
+        BUSY: outlines.evidence.scatter > _BUSY * outlines.level * np.maximum(bold, 1),
         FAINT: bold < 0.5,
         HOLES: ~is_label & (hollow > 0.02),
         LABEL: is_label,

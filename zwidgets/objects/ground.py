@@ -28,31 +28,23 @@ _FLAT_SHARE = 0.75  # of the margin: this much of one exact colour is a drawn or
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast:
-    """Maps over an overview. Colours are compared so that a change in the light counts little.
+class Evidence:
+    """Maps over an overview, of colours compared under the linear map `metric`."""
 
-    Attributes
-    ----------
-    distance
-        From the colour of the ground at the same place.
-    slope
-        The size of the gradient.
-    scatter, roughness
-        The usual distance and slope on the ground itself.
-    is_ground, ground_colours
-        For each cell of `cell` blocks a side: whether it shows ground, and the ground's colour.
-    metric
-        The linear map under which colours are compared.
-    """
-
-    distance: Singles
-    slope: Singles
-    scatter: float
-    roughness: float
-    is_ground: Booleans
-    ground_colours: Singles
-    cell: int
+    distance: Singles  # from the colour of the ground at the same place
+    slope: Singles  # the size of the gradient
+    scatter: float  # the usual distance on the ground itself
+    roughness: float  # the usual slope there
     metric: Singles
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast(Evidence):
+    """With the ground that was found. Its metric makes a change in the light count little."""
+
+    cell: int  # blocks along the side of a cell
+    is_ground: Booleans  # for each cell
+    ground_colours: Singles  # for each cell
 
     @property
     def noise_limit(self) -> float:
@@ -89,9 +81,8 @@ def contrast_with_ground(
         cell_colours = _in_metric(metric, means)
         unevenness = _unevenness(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
         is_ground = _ground_cells(unevenness, cell_colours, near)
-        is_ground, ground = (
-            (is_ground, _spread(means, is_ground)) if is_ground.any() else (near, usual)
-        )
+        ground = _spread(means, is_ground) if is_ground.any() else usual
+        is_ground = is_ground if is_ground.any() else near
 
     distance = distances(colours, _in_metric(metric, ground), cell)
     # The ground's colour follows smoothed noise a little, and so hides some of it.
@@ -99,7 +90,7 @@ def contrast_with_ground(
     scatter = max(quantile(distance[::cell, ::cell][is_ground], 0.6), hidden * len(metric) ** 0.3)
     roughness = quantile(rough[is_ground], 0.5)
     ground = np.broadcast_to(ground, means.shape)
-    return Contrast(distance, slope, scatter, roughness, is_ground, ground, cell, metric)
+    return Contrast(distance, slope, scatter, roughness, metric, cell, is_ground, ground)
 
 
 def _cell_means(pixels: Singles, cell: int) -> Singles:

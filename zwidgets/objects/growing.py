@@ -7,7 +7,7 @@ import numpy as np
 from zwidgets.checks import Booleans, Integers
 from zwidgets.kernels.objects.colour_distances import Singles
 from zwidgets.kernels.objects.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
-from zwidgets.objects.ground import Contrast
+from zwidgets.objects.ground import Contrast, Evidence
 from zwidgets.objects.morphology import Parts, narrowed, widened
 from zwidgets.objects.overview import Overview, quantile, thinned
 from zwidgets.objects.probes import means_inside
@@ -22,33 +22,13 @@ _CRISP, _SHARP = 2.5, 1.4
 
 @dataclass(frozen=True, eq=False)
 class Outlines:
-    """The objects of an overview, and the evidence for them.
-
-    Attributes
-    ----------
-    mask, shows_ground
-        True on the objects, and on what surely has the colour of the ground.
-    left_out
-        True on what stands out but is no object, such as a frame or a shadow.
-    distance, level
-        Each block's distance from the ground's colour, and the one past which it is bold.
-    slope
-        The size of the gradient.
-    scatter, roughness
-        The usual distance and slope on the ground itself.
-    metric
-        The linear map under which colours are compared.
-    """
+    """The objects of an overview, and the evidence for them."""
 
     mask: Booleans
-    shows_ground: Booleans
-    left_out: Booleans
-    distance: Singles
-    slope: Singles
-    level: float
-    scatter: float
-    roughness: float
-    metric: Singles
+    shows_ground: Booleans  # what surely has the colour of the ground
+    left_out: Booleans  # what stands out but is no object, such as a frame or a shadow
+    level: float  # the distance past which a block is bold
+    evidence: Evidence
 
 
 def bold_level(contrast: Contrast) -> float:
@@ -74,17 +54,7 @@ def outlined(overview: Overview, contrast: Contrast) -> Outlines:
     pale, faint = _pale_and_faint(overview, contrast, level, is_bold, is_object, is_ground)
     is_object.ravel()[pale] = is_ground.ravel()[faint] = True
     mask = _without_fringes(is_bold | grown(is_object, is_ground, contrast.slope), is_bold)
-    return Outlines(
-        mask,
-        shows_ground=~mask & (distance < level / 2),
-        left_out=np.zeros_like(mask),
-        distance=distance,
-        slope=contrast.slope,
-        level=level,
-        scatter=contrast.scatter,
-        roughness=contrast.roughness,
-        metric=contrast.metric,
-    )
+    return Outlines(mask, ~mask & (distance < level / 2), np.zeros_like(mask), level, contrast)
 
 
 def _pale_and_faint(

@@ -19,7 +19,7 @@ _MESH = 0.2
 def with_veins_closed(mask: Booleans, outlines: Outlines) -> Booleans:
     """With the pale lines that cut a convex object in pieces, such as a midrib, added to it."""
     closed = narrowed(widened(mask, _VEIN), _VEIN)
-    veins = closed & ~mask & (outlines.distance > _PALEST_VEIN * outlines.level)
+    veins = closed & ~mask & (outlines.evidence.distance > _PALEST_VEIN * outlines.level)
     if np.count_nonzero(veins) < _LEAST_VEIN:
         return mask
     whole = Parts(closed)

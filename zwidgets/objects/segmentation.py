@@ -47,11 +47,9 @@ def find_objects(
     overview, outlines = _decided(channels, opaque, taught)
     mask = outlines.mask if overview.missing is None else outlines.mask & ~overview.missing
     whole = with_holes_filled(with_veins_closed(mask, outlines), outlines.shows_ground)
-    outlines, factor = (
-        replace(outlines, shows_ground=outlines.shows_ground & whole),
-        overview.factor,
-    )
-    regions = label_regions(refined(whole, overview, channels, outlines.metric))
+    outlines = replace(outlines, shows_ground=outlines.shows_ground & whole)
+    factor = overview.factor
+    regions = label_regions(refined(whole, overview, channels, outlines.evidence.metric))
     if min_area is None:
         regions = regions.chosen(~are_specks(regions, boldness(regions, outlines, factor)))
     regions = separated(regions, outlines, factor)

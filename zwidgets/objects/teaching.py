@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from zwidgets.arrays import white_of
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.objects.colour_distances import Singles, distances, slopes
-from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.ground import Evidence, contrast_with_ground
 from zwidgets.objects.growing import Outlines, grown
 from zwidgets.objects.morphology import Parts, narrowed, widened
 from zwidgets.objects.overview import Overview, quantile, thinned
@@ -113,17 +113,11 @@ def taught_outlines(overview: Overview, white: float, taught: Taught) -> Outline
     mask = grown(is_object, is_ground, slope)
     roughness = quantile(thinned(slope)[thinned(is_ground)], 0.5)
     mask |= _stalks(Parts(mask), narrowed(is_ground & (slope <= 4 * roughness)), overview)
-    return Outlines(
-        mask,
-        shows_ground=(to_object > _SURE_GROUND * both) & ~mask,
-        left_out=np.zeros_like(mask),
-        distance=to_ground,
-        slope=slope,
-        level=quantile(to_ground[is_object], 0.5) / 2,
-        scatter=0.0,  # the user has said what the background is, however cluttered
-        roughness=roughness,
-        metric=np.eye(len(features), dtype=np.float32),
-    )
+    shows_ground = (to_object > _SURE_GROUND * both) & ~mask
+    level = quantile(to_ground[is_object], 0.5) / 2
+    # No scatter: the user has said what the background is, however cluttered.
+    evidence = Evidence(to_ground, slope, 0.0, roughness, np.eye(len(features), dtype=np.float32))
+    return Outlines(mask, shows_ground, np.zeros_like(mask), level, evidence)
 
 
 def _stalks(parts: Parts, is_ground: Booleans, overview: Overview) -> Booleans:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from zwidgets.batch.overlays import Tracing, match_rows, trace
+from zwidgets.batch.overlays import Tracing, trace
+from zwidgets.batch.pairing import match_rows
 from zwidgets.objects.regions import Regions
 from zwidgets.widgets.core.cache import Recent
 from zwidgets.widgets.explorers.review import review_steps
