@@ -105,6 +105,14 @@ def test_strokes_change_the_outlines_and_then_the_table(make, folder):
         explorer.recipe = b"{}"
 
 
+def test_a_stroke_keeps_the_tool_with_which_it_began(make, folder):
+    explorer = make(folder, view="picture", tool="background")
+    subject = explorer.frame.panels["whole"].subject
+    explorer.tool = "object"
+    act(explorer, "paint", subject=subject, points=ONTO_CARD)
+    assert explorer.strokes[0].kind == "background"
+
+
 def test_clearing_and_strokes_are_undone_in_turn(make, folder):
     explorer = make(folder)
     paint(explorer, "object", ON_LEAF)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
@@ -112,8 +113,21 @@ class SymmetryExplorer(Explorer):
         self.angle = self.hole = None
 
     def _frames(self, state: State) -> Iterator[Frame]:
+        """A search on a disc that leaves the picture is slow, so a rough frame comes first."""
+        key = state.image, state.hole, state.order, state.folds == 1, state.snap
+        progress = self._cache.store("search", *key, state.disc_is_automatic)
+        frames = self._frames_for(state, rough=not progress)
+        first = next(frames)
+        if not progress and first.details.moments.disc != first.details.disc:
+            first, frames = replace(first, unfinished=True), self._frames_for(state, rough=False)
+        yield first
+        progress["searched"] = True
+        yield from frames
+
+    def _frames_for(self, state: State, rough: bool) -> Iterator[Frame]:
         cache, is_mirror = self._cache, state.folds == 1
-        disc, settings = None if state.disc_is_automatic else state.disc, _settings(state)
+        disc = None if state.disc_is_automatic else state.disc
+        settings = _settings(state) | {"rough": rough}
         view = steps.compute(state.image, disc, **settings, tested=False, run=cache)
         view.offered = cache(zw.find_axes, state.image) if state.searching and is_mirror else []
         outside = cache(_outside, view.moments.disc, state.image.shape[:2])

@@ -79,6 +79,7 @@ def compute(
     snap: bool,
     hole: Any,
     tested: bool = True,  # whether to run the test and find the interval, which are slow
+    rough: bool = False,  # whether to search without an overhanging margin, which is faster
     run: Any = call,  # the explorer passes its cache
 ) -> SimpleNamespace:
     is_mirror, result, moments_disc = folds == 1, None, disc
@@ -88,7 +89,7 @@ def compute(
     order = max(min(order, int(2 * moments_disc.radius)), 2)
     holed = run(cut_hole, image, hole)
     if result is None or not is_mirror or result.order != order or hole is not None:
-        result = run(find_symmetry, holed, disc, order, is_mirror)
+        result = run(find_symmetry, holed, moments_disc if rough else disc, order, is_mirror)
     by_hand = None if degrees is None else math.radians(degrees % 180)
     angle = None if not is_mirror else result.angle if by_hand is None else by_hand
     plain = run(plain_moments, holed, moments_disc, order)

@@ -291,12 +291,12 @@ class ReviewExplorer(Explorer):
         points = self._open_stroke[1]
         for point in event["points"]:
             points += [point] * (points[-1:] != [point])
-        if event["done"] and self.tool != "drop":
-            file, page, across, down, longest = json.loads(subject)
+        if event["done"]:
+            # `self.tool` may have changed while the stroke's last event was on its way.
+            file, page, across, down, longest, tool = json.loads(subject)
             line = [((x + 0.5) / across - 0.5, (y + 0.5) / down - 0.5) for x, y in points]
             radius = self.brush * longest / across / 2
-            self.strokes = (*self.strokes, (file, page, self.tool, radius, line))
-        if event["done"]:
+            self.strokes = (*self.strokes, (file, page, tool, radius, line))
             points.clear()
 
     def _on_action(self, event: Event) -> None:

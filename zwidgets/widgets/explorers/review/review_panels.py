@@ -151,7 +151,7 @@ def whole(
         tool="paint" if tool in PAINTS else None,
         brush=brush * longest / 2,
         brush_color=PAINTS.get(tool, ""),
-        subject=json.dumps([*page, *cutout.scale, longest]),
+        subject=json.dumps([*page, *cutout.scale, longest, tool]),
     )
 
 
