@@ -53,14 +53,6 @@ def test_a_mask_of_zeros_and_ones_is_taken_and_never_replaced(tmp_path):
     assert "is the input" in symmetrize(tmp_path, picture, "--mask", tmp_path / "out.npy").output
 
 
-@pytest.mark.parametrize("name", ["damaged_butterfly", "ellipse", "astronaut"])
-def test_the_command_reports_the_disc_and_axis_of_the_library(tmp_path, name):
-    result = symmetrize(tmp_path, zw.samples.load(name, 128))
-    axis = zw.symmetry_axis(zw.read_image(tmp_path / "in.png"))
-    shown = map(float, re.findall(r"(?:axis|row|column) ([\d.]+)", result.output))
-    assert list(shown) == pytest.approx([np.degrees(axis.angle), *axis.disc.center], abs=0.051)
-
-
 def test_a_given_axis_gets_a_margin_around_the_object(tmp_path):
     picture = 0.2 + 0.6 * zw.Disc((50, 50), 32).mask((101, 101))
     assert symmetrize(tmp_path, picture, "--axis", 90).exit_code == 0

@@ -148,6 +148,13 @@ def is_opacity(channel: NDArray[Any]) -> bool:
     return bool(low >= 0 and high == white and extremes >= _CLEAR_OR_OPAQUE * channel.size)
 
 
+def without_alpha(channels: NDArray[Any], *, flatten: bool = True) -> NDArray[Any]:
+    """Grey or RGB. A second or fourth channel is flattened if it is alpha, and else left out."""
+    if len(channels) not in (2, 4):
+        return channels
+    return flatten_alpha(channels) if flatten and is_opacity(channels[-1]) else channels[:-1]
+
+
 def flatten_alpha(channels: NDArray[Any]) -> NDArray[Any]:
     """Lay (2 or 4, rows, columns), with alpha last, on black or white. Others pass unchanged.
 

@@ -115,7 +115,8 @@ def _parts(value: object) -> list[object]:
     if isinstance(value, MethodType):
         return [value.__func__, *_attributes(value.__self__)]
     if isinstance(value, FunctionType):
-        cells = [cell.cell_contents for cell in value.__closure__ or () if _is_set(cell)]
+        empty = CellType()  # a comparison with it does not look at a cell's contents
+        cells = [cell.cell_contents for cell in value.__closure__ or () if cell != empty]
         used = [value.__globals__.get(name) for name in _names(value.__code__)]
         # Another module's code is a library's, and may refer to caches.
         used = [one for one in used if not callable(one) or _is_local(one, value.__module__)]
@@ -136,7 +137,3 @@ def _attributes(instance: object) -> list[object]:
     """An object's public attributes. Private ones are often caches and counters."""
     pairs = getattr(instance, "__dict__", {}).items()
     return [(name, value) for name, value in pairs if not name.startswith("_")]
-
-
-def _is_set(cell: CellType) -> bool:
-    return cell != CellType()  # against an empty cell, no contents are compared

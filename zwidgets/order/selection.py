@@ -104,7 +104,7 @@ def select_order(
     }
     # Values of a curve that differ by no more than rounding errors count as equal.
     tolerance = _ROUNDING * (residual[0] + 4 * _ROUNDING * peak**2)
-    choices = {name: _first_minimum(curve, tolerance) for name, curve in curves.items()}
+    choices = {name: int(np.argmax(c <= c.min() + tolerance)) for name, c in curves.items()}
 
     best = parts = None
     if truth is not None:
@@ -147,7 +147,3 @@ def _penalized(residual: Floats, share: Floats, power: int) -> Floats:
     """residual / (1 - share)^power, and infinity from the pole on."""
     usable = np.logical_and.accumulate(share < 1 - 1e-9)
     return np.divide(residual, (1 - share) ** power, out=np.full_like(share, np.inf), where=usable)
-
-
-def _first_minimum(curve: Floats, tolerance: float) -> int:
-    return int(np.argmax(curve <= curve.min() + tolerance))

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from zwidgets.arrays import check_pictures, flatten_alpha, is_opacity, to_grey
+from zwidgets.arrays import check_pictures, to_grey, without_alpha
 from zwidgets.checks import Floats
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.plot.style import ORANGE, SIGNED, axes_or_new
@@ -178,9 +178,7 @@ def check_shown(image: ArrayLike, name: str = "image", *, alpha: bool = True) ->
 
     Plots of moments pass `alpha=False`, since moments see the colours under transparent pixels.
     """
-    channels = check_pictures(image, "guess", name, single=True)
-    if len(channels) in (2, 4):
-        channels = flatten_alpha(channels) if alpha and is_opacity(channels[-1]) else channels[:-1]
+    channels = without_alpha(check_pictures(image, "guess", name, single=True), flatten=alpha)
     return np.asarray(channels[0] if len(channels) == 1 else np.moveaxis(channels, 0, -1), float)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets import samples
-from zwidgets.arrays import MAX_CHANNELS, check_pictures, flatten_alpha
+from zwidgets.arrays import MAX_CHANNELS, check_pictures, without_alpha
 from zwidgets.checks import Floats, Shape, check_integer
 from zwidgets.geometry import Disc
 from zwidgets.io import read_image, read_reduced, reduce_image
@@ -190,7 +190,7 @@ def from_array(image: ArrayLike, page: int = 0) -> Picture:
         np.unravel_index(check_integer(page, "page", 0, pages - 1), stack) if stack else ()
     ]
     if has_channels:
-        channels = flatten_alpha(one)
+        channels = without_alpha(one)
         one = np.moveaxis(channels, 0, -1) if len(channels) == 3 else channels[0]
     turn_to = (lambda other: from_array(image, other)) if pages > 1 else None
     values = np.array(reduce_image(one, MAX_SIDE))

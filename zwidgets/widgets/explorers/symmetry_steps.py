@@ -10,6 +10,7 @@ import numpy as np
 import zwidgets as zw
 
 MAX_FOLDS = 12
+AXIS_ORDER = 20  # from this order on, the library chooses the one at which it seeks the axis
 
 
 def colour(image: Any) -> dict[str, Any]:
@@ -34,10 +35,10 @@ def cut_hole(image: Any, hole: Any) -> Any:
 
 
 def find_symmetry(image: Any, disc: Any, order: int, is_mirror: bool) -> Any:
-    options = {"order": order, "disc": disc, **colour(image)}
+    options = {"disc": disc, **colour(image)}
     if is_mirror:
-        return zw.symmetry_axis(image, **options)
-    return zw.rotational_symmetry(image, max_folds=min(MAX_FOLDS, order), **options)
+        return zw.symmetry_axis(image, order=order if order < AXIS_ORDER else None, **options)
+    return zw.rotational_symmetry(image, order=order, max_folds=min(MAX_FOLDS, order), **options)
 
 
 def plain_moments(image: Any, disc: Any, order: int) -> SimpleNamespace:
@@ -88,8 +89,9 @@ def compute(
         disc, moments_disc = result.disc, run(without_overhang, image, result.disc)
     order = max(min(order, int(2 * moments_disc.radius)), 2)
     holed = run(cut_hole, image, hole)
-    if result is None or not is_mirror or result.order != order or hole is not None:
-        result = run(find_symmetry, holed, moments_disc if rough else disc, order, is_mirror)
+    if result is None or not is_mirror or result.order > order or hole is not None:
+        sought = min(order, AXIS_ORDER) if is_mirror else order
+        result = run(find_symmetry, holed, moments_disc if rough else disc, sought, is_mirror)
     by_hand = None if degrees is None else math.radians(degrees % 180)
     angle = None if not is_mirror else result.angle if by_hand is None else by_hand
     plain = run(plain_moments, holed, moments_disc, order)
