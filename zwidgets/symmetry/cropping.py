@@ -135,7 +135,7 @@ class SymmetryInput:
         return Disc(center, radius)
 
     def crop(self, disc: Disc, margin: float = 0.0, factor: int | None = None) -> DiscCrop:
-        """Cut out `disc`, with room for it to move by `margin` times its radius."""
+        """Cut out `disc` plus `margin` radii. Around a found object, the background becomes 0."""
         factor = factor or self.binning
         reach = disc.radius * (1 + margin) + (factor if margin else 0)
         (row, column), (rows, columns) = disc.center, self.shape

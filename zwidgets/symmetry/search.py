@@ -34,7 +34,7 @@ class AxisFit:
     values
         The windowed moments, (channels, count). Holes and their mirror images are left out.
     series
-        The squared index at every angle, if the search has computed it on this disc.
+        The squared asymmetry index as a Fourier series in the angle, if computed on this disc.
     preferred
         The middle of the range of angles searched, or NaN.
     is_shifted
@@ -188,7 +188,7 @@ def _recenter(
 ) -> tuple[SymmetryInput, DiscCrop, float]:
     """The input and its crop about the centre of `moved`, and the angle there.
 
-    A long move changes the disc's radius, so it is refined once more, as is one on a coarse crop.
+    The line is refined again after a long move, which can change the radius, or a coarse search.
     """
     disc = given.moved(crop.in_picture(moved.center))
     if crop.factor > given.binning or math.dist(moved.center, crop.disc.center) > _SMALL_MOVE:

@@ -74,7 +74,7 @@ def compute(
 
     family = FAMILIES[basis]
     order = min(order, family.max_order)
-    # Take the moments up to the next round order, so that a slider's step only truncates them.
+    # Round the order up to a multiple of `step`, so that most slider moves only truncate.
     step = 100 if family.methods else 50
     end = min(max(math.ceil(order / step), 1) * step, family.max_order)
     options: dict[str, Any] = {"disc": disc} if family.on_disc else {}
