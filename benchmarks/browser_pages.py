@@ -49,10 +49,11 @@ def interact():
     """The same panels by pyplot, from the same kernels, with as much computed beforehand."""
     import matplotlib.pyplot as plt
 
-    from zwidgets.plot.moment_plots import Pyramid
+    from zwidgets.moments.families import FAMILIES
+    from zwidgets.widgets.explorers.pyramid import PyramidView
 
     moments = zw.zernike_moments(IMAGE, 100)
-    errors, pyramid = np.sqrt(moments.errors(IMAGE)), Pyramid(moments)
+    errors, pyramid = np.sqrt(moments.errors(IMAGE)), PyramidView(moments, FAMILIES["zernike"])
 
     def draw(order):
         rebuilt = moments.reconstruct(order)

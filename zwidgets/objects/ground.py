@@ -152,9 +152,10 @@ def _ground_cells(unevenness: Singles, means: Singles, near: Booleans) -> Boolea
     chosen = np.zeros(count + 1, bool)
     chosen[leaders[alike[(alike @ votes[leaders]).argmax()]]] = True
     # The soft edge of a shadow may part two areas of ground that both show on much of the border.
-    areas = ndimage.label(unevenness <= _SOFT_EDGE)[0]
-    beyond = zones[np.isin(areas, areas[chosen[zones]])]
-    chosen[beyond] |= votes[beyond] > 0.1 * votes.sum()
+    if (is_rival := ~chosen & (votes > 0.1 * votes.sum())).any():
+        areas = ndimage.label(unevenness <= _SOFT_EDGE)[0]
+        beyond = zones[np.isin(areas, areas[chosen[zones]])]
+        chosen[beyond] |= is_rival[beyond]
     for _ in range(3):
         gaps = np.linalg.norm(means - _spread(means, chosen[zones]), axis=0)
         matches = np.bincount(flat, gaps.ravel() < _SAME_COLOUR) > 0.5 * sizes

@@ -14,6 +14,7 @@ from zwidgets.objects.probes import means_inside
 
 _SURE_GROUND = 0.08  # of the bold level
 _PALEST = 0.2  # of the bold level
+_CONVEX = 0.95  # of the convex hull's area
 _RINGING = 8  # blocks: how far JPEG compression disturbs the ground beside a bold edge
 # How many times as wide as a bold edge a pale object's may be. One with the colour of shade must
 # be sharp.
@@ -96,11 +97,12 @@ def _without_fringes(mask: Booleans, is_bold: Booleans) -> Booleans:
     A true pale margin or tip leaves the object as convex, and a stalk reaches farther out.
     """
     solid = mask & widened(is_bold)
-    if np.count_nonzero(mask) < 1.01 * np.count_nonzero(solid):
-        return mask
     whole, cores = Parts(mask), Parts(solid)
+    has_fringes = np.count_nonzero(mask) >= 1.01 * np.count_nonzero(solid)
+    if not has_fringes or not (cores.forms.convex > _CONVEX).any():
+        return mask
     owners = whole.regions.painted()[*cores.regions.runs[cores.regions.starts[:-1], :2].T] - 1
-    is_spoilt = cores.forms.convex > np.maximum(whole.forms.convex[owners] + 0.01, 0.95)
+    is_spoilt = cores.forms.convex > np.maximum(whole.forms.convex[owners] + 0.01, _CONVEX)
     is_spoilt &= cores.forms.area > 0.6 * whole.forms.area[owners]
     if not is_spoilt.any():
         return mask

@@ -34,19 +34,15 @@ def refined(
     for first in range(0, len(places), step):
         chunk = places[first : first + step]
         outside, inside = side_colours(overview.colours, mask, band, chunk, 2).transpose(0, 2, 1)
-        way, own = (
-            (inside - outside).astype(np.float64),
-            overview.colours.reshape(len(channels), -1).take(chunk, axis=1),
-        )
+        way = (inside - outside).astype(np.float64)
+        own = overview.colours.reshape(len(channels), -1).take(chunk, axis=1)
         weights = metric @ metric @ way
         share = np.where(way.sum(axis=0) < 0, _DARK_SHARE, 0.5)
         least = (weights * (outside + share * way)).sum(axis=0)
 
         top, left = np.divmod(chunk, mask.shape[1])
-        corners = (
-            np.minimum(factor * top, len(targets) - 1),
-            np.minimum(factor * left, targets.shape[1] - 1),
-        )
+        down = np.minimum(factor * top, len(targets) - 1)
+        corners = down, np.minimum(factor * left, targets.shape[1] - 1)
         pixels = squares[corners].reshape(len(chunk), len(channels), -1)
         progress = np.einsum("ci,icp->ip", weights / overview.span, pixels)
         is_object = progress > (least + overview.low / overview.span * weights.sum(axis=0))[:, None]
@@ -55,9 +51,8 @@ def refined(
         is_noisy = (way * way).sum(axis=0) < (_CLEAR * overview.noise * factor) ** 2
         is_object[is_noisy] = is_far[is_noisy, None]
         # Where parts of two colours meet, one may be unlike both the other and the outside.
-        is_unlike = (
-            np.square(metric @ (own - outside)).sum(axis=0) > (way * weights).sum(axis=0) / 2
-        )
+        departure = np.square(metric @ (own - outside)).sum(axis=0)
+        is_unlike = departure > (way * weights).sum(axis=0) / 2
         is_object[is_unlike & ~is_far & mask.take(chunk)] = True
         targets[corners] = is_object.reshape(-1, *square)
     return full
