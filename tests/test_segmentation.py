@@ -4,6 +4,8 @@ from scipy import ndimage
 
 import zwidgets as zw
 from zwidgets import batch
+from zwidgets.objects.doubts import are_specks
+from zwidgets.objects.regions import label_regions
 
 
 def egg(angle, shape=(90, 110), centre=(44.3, 52.6), scale=1.0):
@@ -70,3 +72,13 @@ def test_blank_paper_under_a_lamp_holds_no_object():
     lamp = 0.35 + 0.6 * np.exp(-((columns - 0.5) ** 2 + (rows + 0.3) ** 2) / 1.2)
     for light in (lamp, 0.7 + 0.15 * rows + 0.1 * columns):
         assert not batch.segment_objects(light).any()
+
+
+@pytest.mark.parametrize(("contrast", "kept"), [(0.2, 1), (0.8, 26)])
+def test_many_small_things_of_one_size_are_seeds_unless_they_are_faint(contrast, kept):
+    mask = np.zeros((300, 300), bool)
+    mask[50:250, 50:250] = True
+    mask[10:14, 20:270] = np.arange(250) % 10 < 4
+    regions = label_regions(mask)
+    bold = np.where(regions.areas() > 16, 2.0, contrast)
+    assert np.count_nonzero(~are_specks(regions, bold)) == kept

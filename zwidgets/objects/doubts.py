@@ -21,6 +21,7 @@ _LEAST_PIXELS = 6
 _SPECK = 0.4  # pixels of area, per pixel of the largest object's side
 _MINOR = 0.01  # of the largest object's area
 _BUSY = 0.08  # the ground's scatter, over an object's contrast
+_FAINTEST = 0.5  # of the least contrast that is bold
 _LETTER = 0.85  # letters are less convex than this
 _HAIR = 4  # as slender as this are hairs, scratches and writing
 
@@ -37,7 +38,8 @@ def are_specks(regions: Regions, bold: Floats | float = 2.0) -> Booleans:
     least = max(_SPECK * math.sqrt(largest), _LEAST_PIXELS)
     is_speck = areas * np.minimum(bold, 1) ** 3 < least
     is_candidate = (areas >= _LEAST_PIXELS) & (areas < 10 * least)
-    for is_small, fewest in (is_candidate & ((bold > 1) | (areas > 50)), 5), (is_candidate, 20):
+    is_clear, is_visible = (bold > 1) | (areas > 50), bold > _FAINTEST
+    for is_small, fewest in (is_candidate & is_clear, 5), (is_candidate & is_visible, 20):
         usual = quantile(areas[is_small], 0.5)
         alike = np.count_nonzero(is_small & (areas > 0.6 * usual) & (areas < usual / 0.6))
         # Dust comes in all sizes.
@@ -65,7 +67,7 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     flags: dict[str, Booleans] = {
         WEAK: sums_by_object(regions, is_weak) > 0.2 * 2 * counts,
         BUSY: outlines.evidence.scatter > _BUSY * outlines.level * np.maximum(bold, 1),
-        FAINT: bold < 0.5,
+        FAINT: bold < _FAINTEST,
         HOLES: ~is_label & (hollow > 0.02),
         LABEL: is_label,
         DEBRIS: is_minor & (np.count_nonzero(is_minor) < 5),
