@@ -76,6 +76,7 @@ REFUSALS = {
     "mask is empty": lambda image, options: not options["mask"].any(),
     "too few to show symmetry": lambda image, options: min(image.shape) < 4 or "disc" in options,
     "too narrow to search": lambda image, options: min(image.shape) < 8,
+    "cannot see 2 folds": lambda image, options: options["order"] < 2,
     "order must be between": lambda image, options: options["order"] < 3,
     "finer than the pixels|plain least squares|do not determine": lambda image, options: (
         options.keys() > {"order"}
@@ -215,6 +216,12 @@ def test_generated_pictures_discs_and_masks(name, data):
             raise
     else:
         assert np.isfinite(found).all()
+
+
+def test_a_blurred_fit_takes_its_unit_from_beyond_the_disc_too():
+    image = np.full((3, 5), 1e-187)
+    image[0, 0] = 1
+    assert np.isfinite(numbers("fit_blur", image, order=0)).all()
 
 
 @taking("order")

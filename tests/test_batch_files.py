@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -200,7 +201,9 @@ zw.measure_files("many", output="table.csv", workers=2)
 def test_a_stopped_command_keeps_its_rows_and_leaves_no_worker(how, status):
     names = many(3000)
     line = [sys.executable, "-m", "zwidgets", "measure", "many", "-o", "t.csv", "--workers", "2"]
-    with psutil.Popen([*line, "-q"]) as process:
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    reset = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen([*line, "-q"], preexec_fn=reset) as process:
         while process.poll() is None and not (Path("t.csv").exists() and process.children()):
             time.sleep(0.02)
         workers = process.children()

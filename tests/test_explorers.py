@@ -249,7 +249,7 @@ def test_scripts_use_public_names_and_run_in_a_fresh_process(make, tmp_path):
         numbers = dict(line.split(": ") for line in printed.splitlines())
         assert list(numbers) == list(explorer.numbers)
         values = [*map(ast.literal_eval, numbers.values())], [*explorer.numbers.values()]
-        assert_allclose(*np.array(values, float), rtol=1e-6)
+        assert_allclose(*np.array(values, float), rtol=1e-6, atol=1e-15)  # one is a rounded 0
 
 
 @pytest.mark.parametrize(

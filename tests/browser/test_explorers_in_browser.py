@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from browser import hosts
 from naive_widgets import run_script
 from PIL import Image
 
@@ -208,8 +209,10 @@ def test_uploads(view, tmp_path):
     )
     assert error.text_content() == ""
     for tab in ("Order", "Symmetry"):
-        assert view.open(tab).canvas.locator(".zw-error").text_content() == ""
-        assert view.panel("picture").locator("canvas").evaluate("c => c.width > c.height")
+        # A tab keeps its earlier picture until the kernel has drawn the new one.
+        canvas = view.open(tab).panel("picture").locator("canvas")
+        hosts.wait_until(lambda canvas=canvas: canvas.evaluate("c => c.width > c.height"))
+        assert view.settle().canvas.locator(".zw-error").text_content() == ""
 
 
 def test_dropped_stack_gets_a_page_slider(view):

@@ -46,13 +46,13 @@ class Problem:
         if not known[self.usable].all():
             raise ValueError("image has infinite pixels in the disc; set them to NaN or mask them")
 
-        samples = data[:, self.usable]
-        self.scale = float(np.abs(samples).max()) or 1.0
+        # Under a blur, pixels beyond the disc count too, since their light falls into it.
+        np.copyto(data, 0.0, where=~(self.usable if psf is None else known))
+        self.scale = float(max(data.max(), -data.min())) or 1.0
         if self.scale > 1e280:  # an ill-determined fit can be far larger than its data
             raise ValueError(f"image has values up to {self.scale:g}, near overflow; scale it down")
-        self.means = (samples / self.scale).mean(axis=1) * centered
-        np.copyto(data, 0.0, where=~(self.usable if psf is None else known))
         data /= self.scale
+        self.means = data[:, self.usable].mean(axis=1) * centered
         data -= self.means[:, None, None]
         if psf is not None:
             data -= stray_light(data, known, inside, psf)
