@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 import tifffile
+from file_bytes import npy, tiff
 from PIL import Image, ImageCms
 
 from zwidgets import io, samples
@@ -17,18 +18,6 @@ RGB = np.dstack(list(COUNTS[:3] >> 4)).astype(np.uint8)
 RAMP = np.arange(256)
 GREEN = np.array([0 * RAMP, RAMP, 0 * RAMP])
 FIRE = np.array([2 * RAMP, 2 * RAMP - 200, np.abs(RAMP * 3 % 510 - 255)]).clip(0, 255)
-
-
-def tiff(array, **options):
-    file = BytesIO()
-    tifffile.imwrite(file, array, **options)
-    return file.getvalue()
-
-
-def npy(array):
-    file = BytesIO()
-    np.save(file, array)
-    return file.getvalue()
 
 
 def saved(picture, kind, **options):

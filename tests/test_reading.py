@@ -8,6 +8,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
+from file_bytes import npy, tiff
 from PIL import Image, ImageOps
 
 from zwidgets import io
@@ -24,18 +25,6 @@ def saved(picture, kind, **options):
     (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(
         file, kind, **options
     )
-    return file.getvalue()
-
-
-def tiff(array, **options):
-    file = BytesIO()
-    tifffile.imwrite(file, array, **options)
-    return file.getvalue()
-
-
-def npy(array):
-    file = BytesIO()
-    np.save(file, array)
     return file.getvalue()
 
 
