@@ -1,0 +1,80 @@
+"""Calls that reach every kernel, in groups that follow the dashboard's tabs.
+
+Kernels are compiled for the types they are first called with, so these call the public functions.
+A test fails if they leave a kernel out: add a call that reaches it to the group that needs it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+import zwidgets as zw
+from zwidgets.moments.families import FAMILIES
+
+
+def _butterfly() -> NDArray[np.float64]:
+    return zw.theory.add_gaussian_noise(zw.samples.butterfly(64), 0.02)
+
+
+def _seeds() -> NDArray[np.uint8]:
+    """Two round objects that touch."""
+    y, x = np.mgrid[-70:71, -70:71]
+    return (np.hypot(np.abs(x) - 20, y) < 21).astype(np.uint8)
+
+
+def moments() -> None:
+    image = _butterfly()
+    for family in FAMILIES.values():
+        for options in [{"method": method} for method in family.methods] or [{}]:
+            result = family.moments(image, 8, **options)
+            result.reconstruct()
+            result.errors(image)
+
+
+def orders() -> None:
+    image = _butterfly()
+    for basis in "legendre", "zernike":
+        zw.select_order(image, basis=basis, truth=image)
+
+
+def fits() -> None:
+    zw.fit(_butterfly(), 12, mask=zw.samples.damage_mask(64), symmetry=zw.Mirror())
+
+
+def symmetry() -> None:
+    image, intact = _butterfly(), zw.samples.damage_mask(64)
+    large = np.kron(image, np.ones((16, 16)))
+    for picture, mask in (image, None), (image, intact), (large, None):
+        zw.symmetry_test(picture, mask=mask)
+        zw.rotational_symmetry(picture, mask=mask)
+    zw.symmetry_axis(zw.samples.damaged_butterfly(64))
+    zw.match(image, np.rot90(image))
+
+
+def photographs() -> None:
+    image = _butterfly()
+    zw.snap_axis(image, zw.find_axes(image)[0].disc)
+
+
+def tables() -> None:
+    image, seeds = _butterfly(), _seeds()
+    labels = zw.batch.segment_objects(image)
+    zw.measure_regions(labels, image)
+    y, x = np.mgrid[-70:71, -70:71]
+    zw.measure_regions(np.hypot(x / 65, y / np.where(y < 0, 20, 30)) < 1)  # has two likely axes
+    zw.measure_regions(zw.samples.damaged_butterfly(64) > 0.1)
+    for scan in seeds, np.kron(seeds, np.ones((6, 6), np.uint8)):
+        zw.batch.segment_objects(200 - 100 * scan)
+    zw.interop.cellprofiler_zernike(labels)
+
+
+def shapes() -> None:
+    zw.shape_space([_seeds(), zw.samples.damaged_butterfly(64) > 0.1]).asymmetry()
+
+
+def volumes() -> None:
+    bee = zw.samples.bee(32, damaged=True)
+    zw.zernike_moments_3d(bee, 8).errors(bee)
+    zw.symmetry_plane(bee)
+
+
+GROUPS = moments, orders, symmetry, photographs, fits, tables, shapes, volumes
