@@ -6,6 +6,10 @@ import re
 from importlib import metadata
 from pathlib import Path
 
+from threadpoolctl import threadpool_info
+
+from zwidgets.kernels.simd import LANES
+
 PATH = Path(__file__).with_name("results.md")
 PREAMBLE = """# Benchmark results
 
@@ -28,7 +32,7 @@ PACKAGES = (
 
 
 def machine():
-    """A sentence with the hardware and the versions."""
+    """The hardware, the versions, and the instructions that each side ran."""
     info = Path("/proc/cpuinfo")
     named = re.search(r"^model name\s*: (.+)", info.read_text() if info.exists() else "", re.M)
     processor = named[1].strip() if named else platform.processor() or "an unknown processor"
@@ -37,7 +41,20 @@ def machine():
     for name in PACKAGES:
         versions += [f"{name} {found.version}" for found in metadata.distributions(name=name)][:1]
     system = f"{platform.system()} {platform.machine()}"
-    return f"{MACHINE}{cores} cores of {processor}, {system}, with {', '.join(versions)}."
+    return (
+        f"{MACHINE}{cores} cores of {processor}, {system}, with {', '.join(versions)}. "
+        f"BLAS kernel: {blas_kernels()}. Vector width of zwidgets' kernels: {64 * LANES} bits."
+    )
+
+
+def blas_kernels():
+    """Of the BLAS libraries that are loaded."""
+    kernels = {
+        f"{library['internal_api']} {library.get('architecture') or ''}".strip()
+        for library in threadpool_info()
+        if library["user_api"] == "blas"
+    }
+    return ", ".join(sorted(kernels)) or "not reported"
 
 
 def heading(name, docstring):
