@@ -65,7 +65,7 @@ class Fit(Result):
     def noise(self) -> float:
         """A robust estimate of the noise's standard deviation in a pixel of weight 1."""
         problem = self._prepared.problem
-        return problem.noise().level * problem.scale
+        return problem.noise.level * problem.scale
 
     def bias(self, truth: ZernikeMoments | None = None) -> ZernikeMoments:
         """The expected estimate less the true moments: equation (33).

@@ -5,55 +5,58 @@ weights' moments up to that order. One transform takes those, and an exact quadr
 polar grid does the rest.
 """
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
+from zwidgets.kernels.fits.gram_entries import gram_entries
+from zwidgets.kernels.fits.polar_grid import series_at_nodes, weighted_sums
+from zwidgets.limits import MAX_ORDER
+from zwidgets.moments.radial import Turn
 from zwidgets.moments.transforms.chords import analyze
-from zwidgets.moments.transforms.quadrature import gauss_rule
-from zwidgets.moments.zernike_functions import zernike_indices, zernike_norms
+from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.polar_tables import polar_tables
 
-MAX_GRAM_ORDER = 150  # the table of radial functions then takes 28 MB
+MAX_GRAM_ORDER = MAX_ORDER // 2
 
 
 class Gram:
-    """The sums over the pixels of weight x function x function, divided by the radius squared."""
+    """The sums over the pixels of weight x function x function, divided by the radius squared.
 
-    def __init__(self, weights: NDArray[Any], disc: Disc, order: int) -> None:
-        grid, top = _grid(order), 2 * order
-        moments = analyze(weights, disc, top, "midpoint") / zernike_norms(*zernike_indices(top))
-        harmonics = np.zeros((2 * top + 1, len(grid.rho)))
-        for p, rows in enumerate(radial_rows(top, grid.rho)):
-            harmonics[top - p : top + p + 1 : 2] += rows * moments[_entries(p), None]
-        self.order = order
-        self.node_weights = grid.waves.T @ harmonics * grid.areas  # (spoke, ring)
+    The functions are turned anticlockwise by `angle`.
+    """
 
-    def apply(self, values: Floats) -> Floats:
-        """The matrix times each row of `values`, (n, count)."""
-        grid = _grid(self.order)
-        waves = grid.waves[self.order : 3 * self.order + 1]
-        boxes = np.zeros((len(waves), len(values), grid.radial.shape[1]))
-        boxes[grid.wave, :, grid.rank] = values.T
-        nodes = np.tensordot(waves.T, boxes @ grid.radial, 1) * self.node_weights[:, None]
-        boxes = np.tensordot(waves, nodes, 1) @ grid.radial.transpose(0, 2, 1)
-        return np.ascontiguousarray(boxes[grid.wave, :, grid.rank].T)
+    def __init__(self, weights: NDArray[Any], disc: Disc, order: int, angle: float = 0.0) -> None:
+        moments, grid = analyze(weights, disc, 2 * order, "midpoint"), polar_tables(order)
+        if angle:
+            moments = zernike_turn(2 * order, angle).undo(moments)
+        self.order, self.tables = order, grid.for_kernels
+        self.node_weights = series_at_nodes(moments, 2 * order, self.tables)
+        self.node_weights *= grid.areas.reshape(len(self.node_weights), 1, 1, -1)
 
-    def matrix(self, kept: Integers | slice = slice(None), angle: float = 0.0) -> Floats:
-        """The rows and columns `kept`, for the functions turned anticlockwise by `angle`."""
-        grid = _grid(self.order)
-        wave, waves = grid.wave[kept], _waves(self.order, grid.phi - angle)
-        radial = grid.radial[wave, grid.rank[kept]]
-        matrix = np.empty((len(wave), len(wave)))
-        for index in np.unique(wave):
-            rows, couplings = wave == index, (waves * waves[index]) @ self.node_weights
-            matrix[rows] = radial[rows] @ (radial * couplings[wave]).T
+    def apply(self, values: Floats, sines: bool = True) -> Floats:
+        """The matrix times each row of `values`, (n, count); without `sines`, its cosines alone."""
+        out = np.zeros(values.shape)
+        values = np.ascontiguousarray(values)
+        weighted_sums(values, self.order, 4 if sines else 2, self.node_weights, self.tables, out)
+        return out
+
+    def matrix(self, kept: Integers | slice = slice(None)) -> Floats:
+        """The rows and columns `kept`."""
+        radial, q = _radial_table(self.order)[kept], np.array(zernike_indices(self.order)[1][kept])
+        matrix = np.empty((len(q), len(q)))
+        gram_entries(radial, q, polar_tables(self.order).to_spokes, self.node_weights, matrix)
         return matrix
+
+
+def zernike_turn(order: int, angle: float) -> Turn:
+    q = zernike_indices(order)[1]
+    return Turn(q, np.arange(len(q)) - q, angle)
 
 
 def radial_rows(order: int, rho: Floats) -> Iterator[Floats]:
@@ -70,33 +73,8 @@ def radial_rows(order: int, rho: Floats) -> Iterator[Floats]:
         yield current
 
 
-class _Grid(NamedTuple):
-    rho: Floats
-    phi: Floats
-    areas: Floats  # of a node on each ring
-    waves: Floats  # (q, spoke), to twice the order
-    radial: Floats  # (q, rank, ring): R_pq over its norm, where p = |q| + 2 rank
-    wave: Integers  # where each coefficient stands in `radial`
-    rank: Integers
-
-
 @lru_cache(maxsize=3)
-def _grid(order: int) -> _Grid:
-    squares, shares = gauss_rule(order + 1)
-    rho, phi = np.sqrt(squares), np.linspace(0, 2 * math.pi, 4 * order + 1, endpoint=False)
-    p, q = zernike_indices(order)
-    wave, rank = q + order, (p - np.abs(q)) // 2
-    radial = np.zeros((2 * order + 1, order // 2 + 1, len(rho)))
-    radial[wave, rank] = np.concatenate([*radial_rows(order, rho)]) / zernike_norms(p, q)[:, None]
-    areas = shares * math.pi / len(phi)
-    return _Grid(rho, phi, areas, _waves(2 * order, phi), radial, wave, rank)
-
-
-def _waves(order: int, phi: Floats) -> Floats:
-    """(q, angle) for q = -order..order: sines for negative q, and cosines for the rest."""
-    q = np.arange(-order, order + 1)[:, None]
-    return np.where(q < 0, np.sin(-q * phi), np.cos(q * phi))
-
-
-def _entries(p: int) -> slice:
-    return slice(p * (p + 1) // 2, (p + 1) * (p + 2) // 2)
+def _radial_table(order: int) -> Floats:
+    """(count, ring): the orthonormal radial functions."""
+    rows = np.concatenate([*radial_rows(order, polar_tables(order).powers[1])])
+    return rows * np.sqrt(2 * zernike_indices(order)[0][:, None] + 2)

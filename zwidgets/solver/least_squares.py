@@ -37,7 +37,7 @@ def least_squares(problem: Problem, system: System) -> Floats:
         parts = [
             model.correlate(problem.residual(solution, g)) for g in model.groups(len(solution))
         ]
-        solution += system.solve_directly(np.concatenate(parts) - system.penalize(solution))
+        solution += system.solve_directly(np.concatenate(parts) - system.penalty * solution)
     return solution
 
 

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Shape
 from zwidgets.geometry import Disc
-from zwidgets.moments.radial import Turn
 from zwidgets.moments.transforms.chords import analyze, synthesize
-from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.blur import Blur
-from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram
+from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram, zernike_turn
 
 _GROUP_PIXELS = 2**20
+_CALL_PIXELS = 3000  # calling a transform takes as long as this many pixels do
 
 
 class Model:
@@ -35,14 +34,9 @@ class Model:
         angle: float = 0.0,
     ) -> None:
         self.disc, self.shape, self.order, self.angle = disc, shape, order, angle
-        # Floats multiply faster than booleans, which are kept only where their size matters.
-        is_small = weights is not None and weights.size <= _GROUP_PIXELS
-        self.weights, self.blur = np.asarray(weights, float) if is_small else weights, blur
-        q = zernike_indices(order)[1]
-        self.count = len(q)
-        self.turn = Turn(q, np.arange(len(q)) - q, angle) if angle else None
-        # Building the polar grid costs three iterations on the pixels. Holes need more iterations.
-        is_large = math.prod(shape) > (100 if weights is None else 40) * (order + 8) ** 2
+        self.weights, self.blur, self.count = weights, blur, (order + 1) * (order + 2) // 2
+        self.turn = zernike_turn(order, angle) if angle else None
+        is_large = math.prod(shape) + _CALL_PIXELS > 1.5 * order**2  # the polar grid is then faster
         self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
 
     def reweighted(self, weights: NDArray[Any]) -> "Model":
@@ -79,16 +73,16 @@ class Model:
             pictures = self.blur.transpose(pictures)
         return self.to_frame(analyze(pictures, self.disc, self.order, "midpoint"))
 
-    def gram(self, values: Floats) -> Floats:
-        """`correlate` after `predict`. With many pixels, it is faster on the polar grid."""
+    def gram(self, values: Floats, sines: bool = True) -> Floats:
+        """`correlate` after `predict`. Without `sines` they are zero, and may come out as zero."""
         if self.is_polar:
-            return self.to_frame(self.products.apply(self.from_frame(values)))
+            return self.products.apply(values, sines)
         if len(groups := self.groups(len(values))) > 1:
             return np.concatenate([self.gram(values[group]) for group in groups])
         return self.correlate(self.predict(values))
 
     @cached_property
     def products(self) -> Gram:
-        """The Gram operator before the turn and without the blur."""
+        """The Gram operator without the blur."""
         weights = self.disc.mask(self.shape) if self.weights is None else self.weights
-        return Gram(weights, self.disc, self.order)
+        return Gram(weights, self.disc, self.order, self.angle)

@@ -18,6 +18,7 @@ from zwidgets.threads import thread_map
 _NOISE_PIXELS = 2**19  # enough to estimate the noise from
 _NOISE_BAND = 64  # rows; a multiple of JPEG's blocks
 _MOST_SKIPPED = 8
+_MOST_CANCELLED = 1e-6  # a difference this far below its terms still has eight digits
 
 
 class Problem:
@@ -106,6 +107,7 @@ class Problem:
         bands = np.arange(len(self.usable)) // _NOISE_BAND
         return np.flatnonzero(np.isin(bands, np.unique(bands[self.usable.any(axis=1)])[::step]))
 
+    @cached_property
     def noise(self) -> Noise:
         """The noise in a pixel of weight 1."""
         return estimate_noise(self.channels(), self.relative_weights)
@@ -115,16 +117,30 @@ class Problem:
         np.subtract(self.data[group], residual, out=residual)
         return np.multiply(residual, self.usable, out=residual)
 
-    def squares(self, solution: Floats, weights: NDArray[Any] | None = None) -> float:
-        """The sum of the squared residuals times `weights`, which default to the fit's own."""
-        model, factors = self.model, self.weights if weights is None else weights
+    def squares(self, solution: Floats) -> float:
+        """The sum of the squared residuals times the weights."""
+        if self.model.is_polar:
+            area = self.model.disc.radius**2
+            gain = np.vdot(solution, 2 * self.right - self.model.gram(solution)) * area
+            size = self._energy + np.vdot(solution, solution) * area * self.level
+            if self._energy - gain > _MOST_CANCELLED * size:
+                return float(self._energy - gain)
+        return self.weighted_squares(solution, self.weights)
+
+    @cached_property
+    def _energy(self) -> float:
+        return float(np.einsum("crx,crx,rx->", self.data, self.data, self.weights))
+
+    def weighted_squares(self, solution: Floats, weights: NDArray[Any]) -> float:
+        """The sum of the squared residuals times any `weights`, pixel by pixel."""
+        model = self.model
 
         def sum_part(part: tuple[slice, slice]) -> float:
             group, band = part
             residual = model.predict(solution[group], band)
             residual -= self.data[group, band]
             residual *= residual
-            residual *= factors[band]
+            residual *= weights[band]
             return float(residual.sum())
 
         bands = [slice(None)] if model.blur else row_bands(*model.shape, model.order)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy import linalg
-from scipy.sparse.linalg import LinearOperator, cg
 
 from zwidgets.checks import Floats
+from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.solver.gram import MAX_GRAM_ORDER
 from zwidgets.solver.model import Model
 
@@ -27,41 +27,36 @@ class System:
     def __init__(self, model: Model, penalty: Floats, level: float = 1.0) -> None:
         """`level` is the typical weight of a pixel, and so the size of G's diagonal."""
         self.model, self.level = model, level
-        self.free = np.flatnonzero(np.isfinite(penalty))
-        self.penalty = penalty[self.free]
-        # Scaled by this on both sides, the matrix has a diagonal near 1.
-        self.scaling = 1 / np.sqrt(level + self.penalty)
+        is_free = np.isfinite(penalty)
+        self.free, self.penalty = np.flatnonzero(is_free), np.where(is_free, penalty, 0)
+        self.has_sines = bool(is_free[zernike_indices(model.order)[1] < 0].any())
+        # Scaled by this on both sides, the matrix has a diagonal near 1, or 0 where it is held.
+        self.scaling = 1 / np.sqrt(level + penalty)
 
-    def multiply(self, scaled: Floats) -> Floats:
-        """The scaled matrix times each row of `scaled`, (n, free)."""
-        values = scaled * self.scaling
-        product = self._restrict(self.model.gram(self._expand(values)))
-        return (product + self.penalty * values) * self.scaling
+    def multiply(self, values: Floats) -> Floats:
+        """G + P times each row of `values`, (n, count). Entries that are held mean nothing."""
+        product = self.model.gram(values, self.has_sines)
+        product += self.penalty * values
+        return product
 
     def solve(
         self, right: Floats, start: Floats | None = None, tolerance: float | None = None
     ) -> Floats:
         """The solution for each row of `right`, (n, count); by default to about seven digits."""
-        scaled = self._restrict(right) * self.scaling
-        norms = np.linalg.norm(scaled, axis=1, keepdims=True)
-        norms[norms == 0] = 1
         if tolerance is None:  # the error is about the residual over the least penalty
-            tolerance = float(np.clip(1e-7 * np.median(self.penalty) / self.level, 1e-12, 1e-8))
-        guess = None if start is None else self._restrict(start) / (self.scaling * norms)
-        solution = self._iterate(scaled / norms, guess, tolerance)
-        if solution is None:
-            return self.solve_directly(right)
-        return self._expand(solution * norms * self.scaling)
+            usual = np.median(self.penalty[self.free])
+            tolerance = min(max(1e-7 * float(usual) / self.level, 1e-12), 1e-8)
+        norms = np.linalg.norm(right * self.scaling, axis=1, keepdims=True)
+        norms[norms == 0] = 1
+        guess = None if start is None else start * (self.scaling > 0) / norms
+        solution = self._iterate(right / norms, guess, tolerance)
+        return self.solve_directly(right) if solution is None else solution * norms
 
     def solve_directly(self, right: Floats) -> Floats:
         """As `solve`, by the Cholesky factor."""
-        scaled = self._restrict(right) * self.scaling
-        solution = linalg.cho_solve((self.factor, False), scaled.T, check_finite=False).T
-        return self._expand(solution * self.scaling)
-
-    def penalize(self, values: Floats) -> Floats:
-        """P times each row of `values`, (n, count), leaving out what is held at zero."""
-        return self._expand(self._restrict(values) * self.penalty)
+        scaled, solution = (right * self.scaling)[:, self.free], np.zeros(right.shape)
+        solution[:, self.free] = linalg.lapack.dpotrs(self.factor, scaled.T)[0].T
+        return solution * self.scaling
 
     @cached_property
     def factor(self) -> Floats:
@@ -84,13 +79,13 @@ class System:
 
     def condition_number(self, limit: float) -> float:
         """Of the scaled matrix, from below, by Lanczos steps; it stops once past `limit`."""
-        vector = probes(1, len(self.free)) / np.sqrt(len(self.free))
+        vector = self._probes(1) / np.sqrt(len(self.free))
         diagonal: list[float] = []
         previous, couplings = np.zeros_like(vector), [0.0]
         estimate = 1.0
         # Lanczos finds an eigenvalue `ratio` times below the top in a few sqrt(ratio) steps.
         while len(diagonal) < 8 + 3 * np.sqrt(estimate) and estimate <= limit:
-            product = self.multiply(vector) - couplings[-1] * previous
+            product = self.multiply(vector * self.scaling) * self.scaling - couplings[-1] * previous
             diagonal.append(np.vdot(product, vector))
             product -= diagonal[-1] * vector
             couplings.append(float(np.linalg.norm(product)))
@@ -105,11 +100,10 @@ class System:
 
     def probe_dof(self, count: int, start: Floats | None = None) -> tuple[float, Floats]:
         """The hat matrix's trace from `count` seeded probes, and a `start` for a similar system."""
-        right = self._expand(probes(count, len(self.free)) * np.sqrt(self.penalty))
+        right = self._probes(count) * np.sqrt(self.penalty)
         answers = self.solve(right, start, tolerance=3e-3)
         # This form of right . answers has an error that is quadratic in the solver's.
-        scaled = self._restrict(answers) / self.scaling
-        shrinkage = 2 * np.vdot(right, answers) - np.vdot(scaled, self.multiply(scaled))
+        shrinkage = 2 * np.vdot(right, answers) - np.vdot(answers, self.multiply(answers))
         return len(self.free) - float(shrinkage) / count, answers
 
     def degrees_of_freedom(self) -> float:
@@ -121,52 +115,57 @@ class System:
         if size > 1000 or is_slow:
             return self.probe_dof(8)[0]
         inverse = linalg.lapack.dpotri(self.factor)[0]
-        return size - float(np.diag(inverse) @ (self.penalty * self.scaling**2))
+        return size - float(np.diag(inverse) @ (self.penalty * self.scaling**2)[self.free])
 
     def covariance(self) -> Floats:
         """(G + P)^-1 G (G + P)^-1, as (count, count)."""
         inverse = self.solve_directly(np.eye(self.model.count))
-        return inverse - self.penalize(inverse) @ inverse
+        return inverse - (inverse * self.penalty) @ inverse
 
     def _matrix(self) -> Floats:
         """The scaled matrix. Only a blur makes it cost a pair of transforms per unknown."""
-        model, size = self.model, len(self.free)
+        model, size, scaling = self.model, len(self.free), self.scaling[self.free]
         if model.blur is None and model.order <= MAX_GRAM_ORDER:
-            matrix = model.products.matrix(self.free, model.angle)
-            matrix[np.diag_indices(size)] += self.penalty
-            matrix *= self.scaling
-            matrix *= self.scaling[:, None]
-            return matrix
-        matrix = np.empty((size, size))
-        batch = max(1, _BATCH_PIXELS // max(math.prod(model.shape), model.count))
-        for first in range(0, size, batch):
-            units = np.eye(min(batch, size - first), size, first)
-            matrix[first : first + batch] = self.multiply(units)
+            matrix = model.products.matrix(self.free)
+        else:
+            matrix = np.empty((size, size))
+            batch = max(1, _BATCH_PIXELS // max(math.prod(model.shape), model.count))
+            for first in range(0, size, batch):
+                units = self.free[first : first + batch, None] == np.arange(model.count)
+                matrix[first : first + batch] = model.gram(units * 1.0)[:, self.free]
+        matrix[np.diag_indices(size)] += self.penalty[self.free]
+        matrix *= scaling
+        matrix *= scaling[:, None]
         return matrix
 
     def _iterate(self, right: Floats, guess: Floats | None, tolerance: float) -> Floats | None:
-        size = len(self.free)
-        operator = LinearOperator(
-            (right.size, right.size),
-            lambda flat: self.multiply(flat.reshape(right.shape)).ravel(),
-            dtype=np.float64,
-        )
+        """Conjugate gradients on all rows as one vector; None if they take too many steps.
+
+        SciPy's `cg` would take longer over each step than the product does up to order 40.
+        """
+        size, inverse_diagonal = len(self.free), self.scaling**2
         steps = _MAX_STEPS if size > MAX_DENSE else 20 + size // (1 + len(right))
-        start = None if guess is None else guess.ravel()
-        solution, unfinished = cg(operator, right.ravel(), start, rtol=tolerance, maxiter=steps)
-        return None if unfinished else solution.reshape(right.shape)
+        goal = tolerance**2 * np.vdot(right, right * inverse_diagonal)
+        solution, direction, last = np.zeros(right.shape), np.zeros(right.shape), 1.0
+        residual = right.copy()
+        if guess is not None and goal:
+            solution, residual = guess, right - self.multiply(guess)
+        for _ in range(steps):
+            correction = residual * inverse_diagonal
+            if (squares := float(np.vdot(residual, correction))) <= goal:
+                return solution
+            direction *= squares / last
+            direction += correction
+            product = self.multiply(direction)
+            length, last = squares / np.vdot(direction, product), squares
+            solution += length * direction
+            residual -= length * product
+        return None
 
-    def _restrict(self, values: Floats) -> Floats:
-        return values if len(self.free) == self.model.count else values.take(self.free, axis=1)
-
-    def _expand(self, values: Floats) -> Floats:
-        if len(self.free) == self.model.count:
-            return values
-        whole = np.zeros((len(values), self.model.count))
-        whole[:, self.free] = values
-        return whole
-
-
-def probes(count: int, size: int) -> Floats:
-    """Seeded vectors of random signs."""
-    return np.random.default_rng(0).integers(0, 2, (count, size)) * 2.0 - 1
+    def _probes(self, count: int) -> Floats:
+        """Seeded rows of random signs, and zero where a coefficient is held."""
+        rows = np.zeros((count, self.model.count))
+        rows[:, self.free] = (
+            np.random.default_rng(0).integers(0, 2, (count, len(self.free))) * 2 - 1
+        )
+        return rows

@@ -26,7 +26,7 @@ class Risk:
 
     def __init__(self, problem: Problem, penalty: Penalty) -> None:
         self.problem, self.penalty = problem, penalty
-        noise = self.noise = problem.noise()
+        noise = self.noise = problem.noise
         self.variance = noise.total_variance if noise.windows >= _FEWEST_WINDOWS else None
         self.solution: Floats | None = None
         self._answers: Floats | None = None
@@ -140,7 +140,7 @@ def _floor_for_holes(risk: Risk, floor: float) -> float:
 
 def choose_by_rule(problem: Problem) -> float:
     """Equation (37): lambda = d sigma^2 / |beta|^2, with beta from a pilot fit at lambda = 1."""
-    if not problem.noise().windows:
+    if not problem.noise.windows:
         raise ValueError(
             'the rule needs pixels with all eight neighbours to estimate the noise; use Ridge("cv")'
         )
@@ -165,7 +165,7 @@ def choose_by_cross_validation(problem: Problem, penalty: Penalty) -> float:
         for k, model in enumerate(models):
             system = System(model, penalty.at(amount), problem.level)
             solutions[k] = system.solve(rights[k], solutions[k], _search_tolerance(problem))
-            error += problem.squares(solutions[k], problem.weights * (folds == k))
+            error += problem.weighted_squares(solutions[k], problem.weights * (folds == k))
         return error
 
     return _descend(held_out_error, ridge_floor(problem) * _STEP**5, ridge_floor(problem))

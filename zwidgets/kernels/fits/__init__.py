@@ -1,0 +1,1 @@
+"""Kernels of the penalised fit."""
