@@ -1,5 +1,6 @@
 import csv
 import io
+from random import Random
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,8 @@ import pytest
 
 import zwidgets as zw
 from zwidgets import batch
+from zwidgets.batch import plain_cells
+from zwidgets.batch.spreadsheet import read_sheet
 
 LANDMARKS = "file,base_x,base_y,tip_x,tip_y\nfeuille é.png,1.5,20,30.25,21\n"
 TRICKS = [
@@ -98,3 +101,53 @@ def test_landmarks_as_people_save_them(text):
 def test_doubtful_landmarks_are_refused(data, cause):
     with pytest.raises(ValueError, match=cause):
         batch.read_landmarks(data)
+
+
+@pytest.mark.parametrize("saving", [{}, {"sep": ";", "decimal": ","}, {"float_format": "%.10g"}])
+def test_numbers_are_read_to_the_last_bit(table, saving, monkeypatch):
+    monkeypatch.setattr(plain_cells, "_PIECE", 7)
+    random = np.random.default_rng(0)
+    names = [name for name in table if "phase" in name]
+    values = random.normal(size=(60, len(names))) * 10.0 ** random.integers(-30, 30, (60, 1))
+    values[:, 0] = -0.0
+    many = pd.concat([table] * 5).drop(columns="file").assign(note=['a\n"b"', "NA", ""] * 20)
+    many[names] = values
+    back = batch.read_table(many.to_csv(index=False, **saving).encode())
+    written = np.strings.mod(saving.get("float_format", "%.17g"), values).astype(object)
+    assert back[names].to_numpy().tobytes() == written.astype(float).tobytes()
+    assert back["note"].tolist() == many["note"].tolist()
+
+
+def test_the_compiled_parser_reads_what_the_csv_module_does():
+    def read(data, *choose):
+        try:
+            sheet = read_sheet(data, ["a", "b", "c"], *choose)
+            was_plain.append(sheet.columns["a"].dtype == float)
+            return repr([v.tolist() for v in sheet.numbers("ac").values()]), sheet.texts("b")
+        except ValueError as error:
+            return str(error)
+
+    odd = ["", " ", "NA", "True", "inf", "1e", "1_0", "-0", "1,5", "1,234", "1.234", "0,12345"]
+    odd += ['"1,5"', '" 2"', "2 ", 'a"b', '"a\n\nb"', '"', "1\0", "é", "a", "'=1"]
+    random, was_plain = Random(0), []
+    for _ in range(600):
+        delimiter, end = random.choice(",;\t"), random.choice(["\n", "\r\n", "\r"])
+        cells = [random.choice(["7", "0.12345", "0,12345"])] * 100 + odd
+        rows = [random.choices(cells, k=random.choice([3] * 12 + [0, 1, 4])) for _ in range(3)]
+        data = end.join(map(delimiter.join, ["abc", *rows])).encode()
+        assert read(data, lambda names: ["a", "c"]) == read(data), data
+    assert sum(was_plain) > 150
+
+
+@pytest.mark.parametrize(("column", "cell"), [("area", "True"), ("area", ""), ("label", 1.5)])
+def test_a_wrong_cell_is_quoted_with_its_line(table, column, cell):
+    saved = table.drop(columns="file").assign(**{column: cell}).to_csv(index=False)
+    with pytest.raises(ValueError, match=f"line 4: {column} is '{cell}'"):
+        batch.read_table(("Title\n" + saved.replace("\n", "\n\n", 1)).encode())
+
+
+def test_added_columns_with_our_names_are_all_kept(table):
+    back = batch.read_table(
+        batch.encode_table(table.assign(field_of_view="a", my_field_of_view="b"))
+    )
+    assert back.iloc[0, -2:].to_dict() == {"my_my_field_of_view": "a", "my_field_of_view": "b"}

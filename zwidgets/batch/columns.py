@@ -1,6 +1,7 @@
 """The table's columns, and the step from arrays to a DataFrame."""
 
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -101,8 +102,32 @@ def with_types(table: "pd.DataFrame") -> "pd.DataFrame":
     }
     integers = {name: table[name].astype("Int64") for name in INTEGERS if name in table}
     table = table.assign(**texts, **integers)
-    failed = has_failed(table) if "error" in table else False
-    return table.assign(doubtful=(table["doubt_reason"] != "") | failed)
+    return table.assign(doubtful=is_doubtful(table))
+
+
+def from_cells(columns: Columns, integers: Collection[str]) -> "pd.DataFrame":
+    """A table with its column types, from arrays of text and of floats that a file held."""
+    import pandas as pd
+
+    typed: dict[str, Any] = columns | {"doubtful": is_doubtful(columns)}
+    for name, values in typed.items():
+        if values.dtype == object:
+            typed[name] = pd.Series(values, dtype=str)
+        elif name in integers:
+            is_blank = np.isnan(values)
+            typed[name] = pd.arrays.IntegerArray(
+                np.where(is_blank, 0, values).astype(int), is_blank
+            )
+    return pd.DataFrame(typed)
+
+
+def is_not_whole(values: NDArray[Any]) -> Any:
+    """Blanks pass, and numbers too large for a float to count by ones do not."""
+    return (values != np.rint(values)) & ~np.isnan(values) | (np.abs(values) > 2**53)
+
+
+def is_doubtful(rows: Any) -> Any:
+    return (rows["doubt_reason"] != "") | (has_failed(rows) if "error" in rows else False)
 
 
 def has_failed(rows: Any) -> Any:

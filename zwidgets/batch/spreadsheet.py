@@ -1,25 +1,30 @@
 """CSV text as spreadsheets read it and save it."""
 
+import codecs
 import csv
-import io
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from zwidgets.batch.plain_cells import plain_columns
 from zwidgets.checks import Floats
 from zwidgets.io.atomic import as_path
 
 TableSource = str | os.PathLike[str] | bytes | bytearray | memoryview
+Row = tuple[int, list[str]]  # the line that it ends on, and its cells
 
 # A spreadsheet that splits at semicolons or tabs starts a cell after those too.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*[=+\-@'])")
 _GUARD = re.compile(r"(?:^|(?<=[;\t\r\n]))'(?=[ \"]*[=+\-@'])|^'(?=[\d\s.,:/eE%+-]+$)")
 _NUMERIC = re.compile(r"(?![./]+$)[\d\s.,:/eE%+-]+")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GAPS = re.compile(r"[\s-]+")
 _BLANKS = frozenset(("", "na", "n/a", "#n/a", "nan", "null"))
 _HEADER_ROWS = 20  # how far down titles and notes may push the header
 
@@ -35,26 +40,31 @@ def as_cell(text: str, *, may_be_number: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Sheet:
-    """The cells of a CSV file by column, as text, and the line that each row ends on."""
+    """The cells of a CSV file by column: arrays of text, or of floats if all were plain."""
 
     name: str
-    columns: dict[str, Sequence[str]]
-    lines: Sequence[int]
+    columns: dict[str, NDArray[Any]]
     headings: dict[str, str]  # as the file spells each column
+    places: dict[str, int]  # of each column in a row
+    rows: Callable[[], list[Row]]  # reads them again, to quote a cell
 
     def texts(self, column: str) -> list[str]:
-        return [_GUARD.sub("", cell.strip(" ")) for cell in self.columns[column]]
+        cells = self.columns[column].tolist()
+        return [_GUARD.sub("", c.strip(" ")) if "'" in c else c.strip(" ") for c in cells]
 
     def numbers(self, columns: Collection[str]) -> dict[str, Floats]:
         """Columns of numbers with decimal points or commas, and NaN for blanks."""
-        with_commas = [name for name in columns if "," in "".join(self.columns[name])]
+        found = {name: self.columns[name] for name in columns}
+        texts = [name for name in columns if found[name].dtype == object]
+        with_commas = [name for name in texts if "," in "".join(found[name])]
         if with_commas:
-            self._check_marks(columns)
-        return {name: self._numbers(name, name in with_commas) for name in columns}
+            self._check_marks(texts)
+        return found | {name: self._numbers(name, name in with_commas) for name in texts}
 
     def refuse(self, row: int, column: str, problem: str) -> ValueError:
-        cell = self.columns[column][row]
-        return ValueError(f"{self.name}, line {self.lines[row]}: {column} is {cell!r}; {problem}")
+        line, cells = self.rows()[row]
+        cell = cells[self.places[column]]
+        return ValueError(f"{self.name}, line {line}: {column} is {cell!r}; {problem}")
 
     def _check_marks(self, columns: Collection[str]) -> None:
         """In 1,234 the mark is decimal only if other numbers show that it, and it alone, is."""
@@ -77,7 +87,7 @@ class Sheet:
                 )
 
     def _numbers(self, column: str, has_commas: bool) -> Floats:
-        cells = self.columns[column]
+        cells = self.columns[column].tolist()
         cells = [cell.replace(",", ".") for cell in cells] if has_commas else cells
         try:
             return np.array([float(cell or "nan") for cell in cells])
@@ -99,49 +109,76 @@ def comparable(text: str) -> str:
 
 def column_name(heading: object) -> str:
     """A heading such as "Base X" becomes base_x."""
-    return re.sub(r"[\s-]+", "_", str(heading).strip().casefold())
+    return _GAPS.sub("_", str(heading).strip().casefold())
 
 
-def read_sheet(source: TableSource, required: Collection[str]) -> Sheet:
-    """Read a CSV file. The header is the first line that names the `required` columns."""
+def read_sheet(
+    source: TableSource,
+    required: Collection[str],
+    choose_numbers: Callable[[list[str]], Collection[str]] | None = None,
+) -> Sheet:
+    """Read a CSV file. The header is the first line that names the `required` columns.
+
+    `choose_numbers` picks the columns that will be asked for as numbers, which speeds that up.
+    """
     if isinstance(source, str | os.PathLike):
         name, data = os.fspath(source), as_path(source).read_bytes()
     else:
-        name, data = "the table", bytes(memoryview(source))
+        name, data = "the table", source if isinstance(source, bytes) else bytes(memoryview(source))
     try:
-        text = data.decode("utf-8-sig")
+        if not data.isascii():
+            data.decode()
     except UnicodeDecodeError:
         raise ValueError(f"{name} is not UTF-8 text; save it as CSV UTF-8") from None
-    lines = io.StringIO(text, newline="").readlines()
+    lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+    del data
     start, delimiter = _find_header(lines, name, required)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    end, headings = next(_records(lines, start, delimiter, name))
+    names = list(map(column_name, headings))
+
+    def rows() -> list[Row]:
+        return _rows(_records(lines, end, delimiter, name), headings, delimiter, name)
+
+    cells = None
+    if choose_numbers and (chosen := set(choose_numbers(names))):
+        cells = plain_columns(lines[end:], delimiter, [column in chosen for column in names])
+    cells = cells or list(np.array([row for _, row in rows()], object).reshape(-1, len(names)).T)
+    places: dict[str, int] = {}
+    for place, column in enumerate(names):
+        if column in places:
+            raise ValueError(f"{name} has two columns named {column!r}; rename one")
+        if column or any(map(str.strip, cells[place])):
+            places[column or f"column_{len(places) + 1}"] = place
+    spelt = {c: _GUARD.sub("", text.strip()) for c, text in zip(names, headings, strict=True) if c}
+    return Sheet(name, {c: cells[place] for c, place in places.items()}, spelt, places, rows)
+
+
+def _records(lines: list[bytes], start: int, delimiter: str, name: str) -> Iterator[Row]:
+    texts = map(bytes.decode, lines[start:])
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
     try:
-        (_, headings), *records = [(start + reader.line_num, cells) for cells in reader]
+        yield from ((start + reader.line_num, cells) for cells in reader)
     except csv.Error as error:
         raise ValueError(f"{name}, line {start + reader.line_num}: {error}") from None
-    names = [heading.strip() for heading in headings]
-    records = [(line, row) for line, row in records if row != headings and any(map(str.strip, row))]
-    for line, row in records:
-        if any(map(str.strip, row[len(names) :])):
+
+
+def _rows(records: Iterator[Row], headings: list[str], delimiter: str, name: str) -> list[Row]:
+    """Without empty rows and repeats of the header, and with a cell for each heading."""
+    rows = [(line, row) for line, row in records if row != headings and any(map(str.strip, row))]
+    width = len(headings)
+    for line, row in rows:
+        if any(map(str.strip, row[width:])):
             raise ValueError(
-                f"{name}, line {line}: it has {len(row)} cells but the header has {len(names)}; "
+                f"{name}, line {line}: it has {len(row)} cells but the header has {width}; "
                 f"put quotes around cells that hold {delimiter!r}"
             )
-        row += [""] * (len(names) - len(row))
-    cells = list(zip(*(row for _, row in records), strict=False)) or [()] * len(names)
-    columns: dict[str, Sequence[str]] = {}
-    spellings = {column_name(name): _GUARD.sub("", name) for name in names if name}
-    for heading, column in zip(map(column_name, names), cells, strict=False):
-        if heading in columns:
-            raise ValueError(f"{name} has two columns named {heading!r}; rename one")
-        if heading or any(map(str.strip, column)):
-            columns[heading or f"column_{len(columns) + 1}"] = column
-    return Sheet(name, columns, [line for line, _ in records], spellings)
+        row[width:] = [""] * (width - len(row))
+    return rows
 
 
-def _find_header(lines: list[str], name: str, required: Collection[str]) -> tuple[int, str]:
+def _find_header(lines: list[bytes], name: str, required: Collection[str]) -> tuple[int, str]:
     missing = list(required)
-    for start, line in enumerate(lines[:_HEADER_ROWS]):
+    for start, line in enumerate(map(bytes.decode, lines[:_HEADER_ROWS])):
         for delimiter in ",;\t|":
             names = {column_name(cell.strip().strip('"')) for cell in line.split(delimiter)}
             missing = min(missing, [column for column in required if column not in names], key=len)

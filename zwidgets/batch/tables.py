@@ -1,9 +1,8 @@
 """Tables of measurements as CSV files that are safe to open in a spreadsheet."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,9 +17,11 @@ from zwidgets.batch.columns import (
     SOURCES,
     TABLE_VERSION,
     TEXTS,
+    Columns,
+    from_cells,
+    is_not_whole,
     is_number,
     is_ours,
-    with_types,
 )
 from zwidgets.batch.paths import folders_from, relative
 from zwidgets.batch.spreadsheet import Sheet, TableSource, as_cell, read_sheet
@@ -114,32 +115,48 @@ def read_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     >>> read_table(encode_table(measure_regions([[0, 4, 4]])))["area"].tolist()
     [2.0]
     """
-    import pandas as pd
-
     sheet = _read_sheet(path_or_bytes)
-    if "objects_channel" not in sheet.columns:  # without channels, these are the user's own
-        spelt = {f"my_{c}" if c in FIELDS else c: cells for c, cells in sheet.columns.items()}
-        sheet = replace(sheet, columns=spelt)
-    numbers = sheet.numbers(list(filter(is_number, sheet.columns)))
+    numbers = sheet.numbers(_number_columns(list(sheet.columns)))
     texts = {name: sheet.texts(name) for name in sheet.columns if name not in numbers}
-    measured = np.array([not error for error in texts.get("error", [""] * len(sheet.lines))], bool)
-    for name, values in numbers.items():
-        wrong = measured & ~np.isfinite(values) & (not name.startswith(_OPTIONAL))
-        if name in INTEGERS:
-            wrong |= (values != np.rint(values)) & ~np.isnan(values) | (np.abs(values) > 2**53)
-        if wrong.any():
-            raise sheet.refuse(int(wrong.argmax()), name, "the row is damaged, so delete it")
-    columns: dict[str, Any] = {**numbers, **texts}
     if "working_folder" in texts and isinstance(path_or_bytes, str | os.PathLike):
-        columns["working_folder"] = folders_from(path_or_bytes, texts["working_folder"])
-    names = {c: c if is_ours(c) else sheet.headings.get(c, c) for c in sheet.columns}
-    return with_types(_upgraded(pd.DataFrame({name: columns[c] for c, name in names.items()})))
+        texts["working_folder"] = folders_from(path_or_bytes, texts["working_folder"])
+    cells: Columns = numbers | {name: np.array(column, object) for name, column in texts.items()}
+    _check_numbers(sheet, numbers, cells["error"] == "" if "error" in cells else True)
+    columns = {}
+    for name in sheet.columns:
+        heading = name if name in numbers or is_ours(name) else sheet.headings.get(name, name)
+        is_users = name in FIELDS and name in texts
+        columns[_users_name(name, sheet.columns) if is_users else heading] = cells[name]
+    return from_cells(_upgraded(columns), INTEGERS)
+
+
+def _number_columns(names: list[str]) -> list[str]:
+    users = () if "objects_channel" in names else FIELDS  # without channels, these are not ours
+    return [name for name in names if is_number(name) and name not in users]
+
+
+def _users_name(name: str, taken: Container[str]) -> str:
+    """For a column that a user has added under one of our names."""
+    while name in taken:
+        name = f"my_{name}"
+    return name
+
+
+def _check_numbers(sheet: Sheet, numbers: Columns, is_measured: Any) -> None:
+    names = [name for name in numbers if not name.startswith(_OPTIONAL)]
+    wrong = is_measured & ~np.array([np.isfinite(numbers[name]) for name in names])
+    for name in numbers.keys() & INTEGERS:
+        wrong[names.index(name)] |= is_not_whole(numbers[name])
+    if wrong.any():
+        place, row = np.argwhere(wrong)[0]
+        raise sheet.refuse(int(row), names[place], "the row is damaged, so delete it")
 
 
 def _read_sheet(source: TableSource) -> Sheet:
     """A newer table may have other columns, so its version is looked at before they are missed."""
     try:
-        sheet = read_sheet(source, [name for name in MEASURES if name != "pixel_aspect"])
+        required = [name for name in MEASURES if name != "pixel_aspect"]
+        sheet = read_sheet(source, required, _number_columns)
     except ValueError as problem:
         if _is_of_volumes(source):
             raise ValueError(
@@ -169,20 +186,22 @@ def _check_version(sheet: Sheet) -> None:
         raise sheet.refuse(int(newer.argmax()), "table_version", problem)
 
 
-def _upgraded(table: "pd.DataFrame") -> "pd.DataFrame":
+def _upgraded(table: Columns) -> Columns:
     """With the columns that version 1 lacks. Its measurements stay as they are."""
     if "pixel_aspect" in table:
         return table
     if "table_version" not in table:  # these can only be the user's own
         later = {*SOURCES, "objects_channel"} - {"pages", "mask", "settings"}
-        table = table.rename(columns={name: f"my_{name}" for name in later})
-    names = list(table)
+        table = {_users_name(c, table) if c in later else c: table[c] for c in table}
+    names, count = list(table), len(table["label"])
     names.insert(names.index("pixel_size") + 1, "pixel_aspect")
-    added: dict[str, Any] = {"pixel_aspect": 1.0}
+    added: Columns = {"pixel_aspect": np.ones(count)}
     if "settings" in table and "table_version" not in table:
-        added |= {name: "" for name in SOURCES if name in TEXTS and name not in table}
-        is_corrected = table["axis_source"].isin(CORRECTED)
-        added |= {"measured_degrees": table["axis_degrees"].mask(is_corrected), "table_version": 1}
+        added |= {c: np.full(count, "", object) for c in SOURCES if c in TEXTS and c not in table}
+        is_corrected = np.isin(table["axis_source"], CORRECTED)
+        added["measured_degrees"] = np.where(is_corrected, np.nan, table["axis_degrees"])
+        added["table_version"] = np.ones(count)
         after = names.index("settings") + 1
         names[after:after] = [name for name in SOURCES if name in added and name not in table]
-    return table.assign(**added)[names]
+    table = table | added
+    return {name: table[name] for name in names}

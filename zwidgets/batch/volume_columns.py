@@ -2,8 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from zwidgets.batch.columns import from_cells, is_not_whole
 from zwidgets.batch.paths import folders_from
 from zwidgets.batch.spreadsheet import TableSource, read_sheet
 from zwidgets.volumes.harmonics import degree_pairs
@@ -25,6 +29,7 @@ _MEASURES = (
 _SOURCES = ("mask", "settings", "working_folder", "fingerprint", VERSION)
 _TEXTS = ("file", "error", "doubt_reason", "unit", *_SOURCES[:-1])
 _INTEGERS = ("frame", "label", "voxels", "asymmetry_order", VERSION)
+_NUMBERS = {*_MEASURES, *_INTEGERS} - {*_TEXTS, "doubtful"}
 _FAMILIES = re.compile(r"mean_intensity|(shape|intensity)_invariant_\d+_\d+")
 
 
@@ -43,9 +48,8 @@ def volume_file_columns(order: int, has_intensity: bool) -> list[str]:
     return ["file", "frame", *measures[:5], "error", *measures[5:], *_SOURCES]
 
 
-def _is_number(column: str) -> bool:
-    is_known = column in (*_MEASURES, *_INTEGERS) or bool(_FAMILIES.fullmatch(column))
-    return is_known and column not in (*_TEXTS, "doubtful")
+def _number_columns(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in _NUMBERS or _FAMILIES.fullmatch(name)]
 
 
 def typed(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -53,7 +57,7 @@ def typed(table: "pd.DataFrame") -> "pd.DataFrame":
     texts = {
         name: table[name].astype(object).fillna("").astype(str) for name in _TEXTS if name in table
     }
-    numbers = filter(_is_number, map(str, table))
+    numbers = _number_columns(map(str, table))
     types: dict[str, Any] = {name: "Int64" if name in _INTEGERS else float for name in numbers}
     doubtful = (texts["doubt_reason"] != "") | (texts.get("error", "") != "")
     return table.astype(types).copy().assign(**texts, doubtful=doubtful)
@@ -71,15 +75,13 @@ def read_volume_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     >>> read_volume_table(zw.batch.encode_table(table))["spacing_row"].tolist()
     [0.5]
     """
-    import pandas as pd
-
-    sheet = read_sheet(path_or_bytes, ["label", "doubt_reason", "spacing_plane"])
-    numbers = sheet.numbers(list(filter(_is_number, sheet.columns)))
+    sheet = read_sheet(path_or_bytes, ["label", "doubt_reason", "spacing_plane"], _number_columns)
+    numbers = sheet.numbers(_number_columns(sheet.columns))
     if VERSION in numbers and (newer := numbers[VERSION] > VOLUME_TABLE_VERSION).any():
         problem = f"this zwidgets reads up to version {VOLUME_TABLE_VERSION}, so upgrade it"
         raise sheet.refuse(int(newer.argmax()), VERSION, problem)
     for name in numbers.keys() & _INTEGERS:
-        if (is_broken := numbers[name] % 1 > 0).any():
+        if (is_broken := is_not_whole(numbers[name])).any():
             raise sheet.refuse(int(is_broken.argmax()), name, "it must be a whole number")
     columns: dict[str, Any] = {}
     for name in sheet.columns:
@@ -88,4 +90,5 @@ def read_volume_table(path_or_bytes: TableSource) -> "pd.DataFrame":
         columns[heading] = numbers[name] if name in numbers else sheet.texts(name)
     if "working_folder" in columns and isinstance(path_or_bytes, str | os.PathLike):
         columns["working_folder"] = folders_from(path_or_bytes, columns["working_folder"])
-    return typed(pd.DataFrame(columns))
+    arrays = {c: cells if c in numbers else np.array(cells, object) for c, cells in columns.items()}
+    return from_cells(arrays, _INTEGERS)
