@@ -4,13 +4,18 @@ import numpy as np
 import pytest
 from scipy import ndimage
 from scipy.spatial import ConvexHull
+from skimage.filters import threshold_otsu
 from skimage.measure import regionprops
 
-from zwidgets.kernels.objects.colour_distances import distances, slopes
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.objects.colour_distances import distances, lengths, slopes
 from zwidgets.kernels.objects.flooding import GROUND, depths, flood
+from zwidgets.kernels.objects.masked_sums import extent, otsu_level, peaks, power_sums
+from zwidgets.kernels.objects.surface_fit import fit_surface
 from zwidgets.objects.assembly import cropped
 from zwidgets.objects.forms import forms_of
-from zwidgets.objects.morphology import narrowed, widened
+from zwidgets.objects.morphology import narrowed, spanned, widened
+from zwidgets.objects.overview import medians
 from zwidgets.objects.regions import enclosed_regions, label_regions
 from zwidgets.resample import binned
 
@@ -27,6 +32,8 @@ def test_parts_holes_and_crops(seed):
     mask = blobs(seed)
     regions, expected = label_regions(mask), ndimage.label(mask, np.ones((3, 3)))[0]
     assert np.array_equal(regions.painted(), expected)
+    odd = regions.chosen(regions.labels % 2 == 1)
+    assert np.array_equal(odd.mask(), expected % 2 == 1)
     assert np.array_equal(
         enclosed_regions(mask).painted() > 0, ndimage.binary_fill_holes(mask) ^ mask
     )
@@ -64,6 +71,63 @@ def test_forms(seed):
             assert area / rectangular == pytest.approx(boxes.min(), rel=0.005)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_spanning(seed):
+    mask = narrowed(blobs(seed))
+    expected = np.zeros_like(mask)
+    for axis in 0, 1:
+        behind, ahead = mask.cumsum(axis), np.flip(np.flip(mask, axis).cumsum(axis), axis)
+        expected |= (behind > 0) & (ahead > 0)
+    assert np.array_equal(spanned(mask), expected)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sums_over_a_mask(seed):
+    mask = blobs(seed)
+    values, regions = (
+        np.random.default_rng(seed).random(mask.shape, np.float32),
+        label_regions(mask),
+    )
+    expected = [np.sum(values[mask] ** power) for power in range(3)]
+    assert power_sums(values, mask) == pytest.approx(expected, rel=1e-5)
+    highest = ndimage.maximum(values, regions.painted(), regions.labels)
+    assert np.array_equal(peaks(values, regions.runs, regions.starts), highest)
+    center = ndimage.center_of_mass(values.astype(float) * mask)
+    down, x = (np.argwhere(mask) - center).T
+    radius = np.hypot(np.abs(down) + 0.5, np.abs(x) + 0.5).max()
+    direction = np.angle(np.sum((x - 1j * down) ** 2)) / 2 % np.pi
+    assert extent(values, mask) == pytest.approx((*center, radius, direction))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_otsus_level(seed):
+    random = np.random.default_rng(seed)
+    values = np.abs(random.normal(random.random((90, 80)) < 0.3, 0.25)).astype(np.float32)
+    level = otsu_level(values, 1, float(values.max()))
+    assert level == pytest.approx(threshold_otsu(values), abs=values.max() / 64)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 500])
+def test_medians(count):
+    rows = np.random.default_rng(count).normal(size=(3, count))
+    np.testing.assert_allclose(medians(rows), np.median(rows, axis=1))
+
+
+@pytest.mark.parametrize("degree", [1, 2, 4])
+def test_a_surface_is_the_least_squares_fit(degree):
+    random = np.random.default_rng(degree)
+    polynomials = np.polynomial.legendre.legvander(np.linspace(-1, 1, 30), 4).copy()
+    places, samples = random.integers(30, size=(2, 200)), random.normal(size=(3, 200))
+    kept, is_term = random.random(200) < 0.7, np.add.outer(range(5), range(5)) <= degree
+    terms = (polynomials[places[0], :, None] * polynomials[places[1], None])[:, is_term]
+    solution = np.linalg.lstsq(terms[kept], samples.T[kept])[0]
+    coefficients, misfits, variation = fit_surface(polynomials, places, samples, kept, degree)
+    np.testing.assert_allclose(coefficients[:, is_term], solution.T, atol=1e-6)
+    assert not coefficients[:, ~is_term].any()
+    np.testing.assert_allclose(misfits, np.abs(samples.T - terms @ solution).max(1), atol=1e-5)
+    assert variation == pytest.approx((terms[kept] @ solution).std(axis=0).max(), abs=1e-6)
+
+
 def test_slopes_and_distances():
     random = np.random.default_rng(0)
     pixels, ground = random.random((3, 20, 28), np.float32), random.random((3, 5, 7), np.float32)
@@ -72,6 +136,9 @@ def test_slopes_and_distances():
     wide = ndimage.zoom(ground, (1, 4, 4), order=1, mode="nearest", grid_mode=True)
     expected = np.linalg.norm(pixels - wide, axis=0)
     np.testing.assert_allclose(distances(pixels, ground, 4), expected, atol=1e-6)
+    expected = 3 * np.linalg.norm(pixels - ground[:, :1, :1], axis=0)
+    found = lengths(as_input(pixels), as_input(ground[:, 0, 0]), 3.0)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 def test_a_flood_takes_the_lowest_pass():

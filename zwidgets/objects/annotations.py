@@ -32,7 +32,7 @@ def annotations_among(parts: Regions) -> Booleans:
     sizes = np.where(is_bar | is_plate, hulls / 2, hulls) * ~is_mark
     is_body = sizes >= _BODY * sizes.max()
     body = parts.chosen(is_body)
-    is_outside = ~(is_body | is_mark) & (means_inside(parts, spanned(body.painted() > 0)) < 0.5)
+    is_outside = ~(is_body | is_mark) & (means_inside(parts, spanned(body.mask())) < 0.5)
     if not 0 < forms.area[is_outside].sum() < 0.8 * hulls[is_body].sum():  # else a field of things
         return is_mark
     center = np.average(centers[is_body], axis=0, weights=forms.area[is_body])

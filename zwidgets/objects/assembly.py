@@ -35,7 +35,7 @@ def in_place_of(one: Regions, pieces: Regions) -> Regions:
 def joined(parts: list[Regions]) -> Regions:
     """The objects of several parts of one picture, numbered from 1 in reading order."""
     runs, boxes = (np.concatenate([getattr(p, name) for p in parts]) for name in ("runs", "boxes"))
-    counts = np.concatenate([np.diff(part.starts) for part in parts])
+    counts = np.concatenate([part.run_counts() for part in parts])
     firsts = counts.cumsum() - counts
     order = np.lexsort((runs[firsts, 1], runs[firsts, 0]))
     starts = np.r_[0, counts[order].cumsum()]

@@ -94,8 +94,8 @@ def contact_of(mask: Booleans) -> Floats:
     """For each side, the share of the outermost occupied line, if that is near the border."""
     shares = np.zeros(4)
     for place, side in enumerate(_strips(mask)):
-        lines = side.mean(axis=1)
-        shares[place] = lines[(lines > 0).argmax()]
+        lines = np.add.reduce(side, 1)
+        shares[place] = lines[(lines > 0).argmax()] / side.shape[1]
     return shares
 
 
@@ -136,15 +136,17 @@ def _distance(colours: Singles, ground: Singles) -> Singles:
 
 def plain_grounds(colours: Singles) -> list[tuple[Singles, float]]:
     """The plain colours of the border, commonest first, each with the distance that it spans."""
-    rest = border_of(colours.transpose(1, 2, 0)).T
+    rest = border_of(colours.transpose(1, 2, 0)).T.copy()
     least, grounds = 0.1 * rest.shape[1], []
     for _ in range(2):
         if rest.shape[1] < least:
             break
-        some = rest[:, :: 1 + rest.shape[1] // 48]
+        some = rest[:, :: 1 + rest.shape[1] // 48].copy()
         gaps = np.abs(some[:, :, None] - some[:, None]).max(axis=0)
         distance = _distance(rest, some[:, np.minimum(gaps, _SAME_COLOUR).sum(axis=0).argmin()])
-        own, rest = rest[:, distance < _SAME_COLOUR], rest[:, distance >= _SAME_COLOUR]
+        own, rest = (
+            rest.compress(c, 1) for c in (distance < _SAME_COLOUR, distance >= _SAME_COLOUR)
+        )
         ground = np.array([quantile(channel, 0.5) for channel in own], np.float32)
         scatter = quantile(_distance(own, ground), 0.5)
         if own.shape[1] >= least and scatter < _ROUGHEST:

@@ -54,7 +54,7 @@ def with_doubts(regions: Regions, outlines: Outlines, factor: int) -> Regions:
     bold, forms = boldness(regions, outlines, factor), forms_of(regions)
     hollow = means_inside(regions, outlines.shows_ground, factor)
     least_slope = np.maximum(2 * outlines.evidence.roughness, 0.03 * bold * outlines.level)
-    slope, counts = at_ends(regions, outlines.evidence.slope, factor), np.diff(regions.starts)
+    slope, counts = at_ends(regions, outlines.evidence.slope, factor), regions.run_counts()
     is_weak = (slope > 0) & (slope < least_slope.repeat(counts))
     largest = _largest(regions)
     # Rectangles and writing are out of place, unless nearly everything in the picture is so.

@@ -24,6 +24,7 @@ _SHADE_WEIGHT = 0.3  # of a change in the light alone, against a change of hue
 _SOFT_EDGE = 2.5  # times the slope of plain ground
 _SHADE_WIDTH = 0.25  # of a side: light takes at least this far to go from darkest to brightest
 _SAME_COLOUR, _EXACT = 0.05, 1e-4  # of the picture's range
+_CROSS = ndimage.generate_binary_structure(2, 1)  # the default, which is slow to make
 _FLAT_SHARE = 0.75  # of the margin: this much of one exact colour is a drawn or clipped ground
 
 
@@ -76,7 +77,7 @@ def contrast_with_ground(
     is_ground, ground = np.asarray((np.abs(means - usual) < _EXACT).all(axis=0)), usual
     if is_known:
         is_ground, ground = near, _spread(means, near)
-    elif is_ground[near].mean() < _FLAT_SHARE:
+    elif np.count_nonzero(is_ground & near) < _FLAT_SHARE * np.count_nonzero(near):
         gentle = math.hypot(*metric.sum(axis=1)) / (_SHADE_WIDTH * math.sqrt(math.prod(shape)))
         cell_colours = _in_metric(metric, means)
         unevenness = _unevenness(rough, slopes(cell_colours) / np.float32(cell), near, gentle)
@@ -136,7 +137,7 @@ def _in_metric(metric: Singles, colours: Singles) -> Singles:
 
 
 def _ground_cells(unevenness: Singles, means: Singles, near: Booleans) -> Booleans:
-    zones, count = ndimage.label(unevenness <= 1)
+    zones, count = ndimage.label(unevenness <= 1, _CROSS)
     flat = zones.ravel()
     sizes = np.maximum(np.bincount(flat, minlength=count + 1), 1)
     votes = np.bincount(zones[near], minlength=count + 1)
@@ -153,17 +154,18 @@ def _ground_cells(unevenness: Singles, means: Singles, near: Booleans) -> Boolea
     chosen[leaders[alike[(alike @ votes[leaders]).argmax()]]] = True
     # The soft edge of a shadow may part two areas of ground that both show on much of the border.
     if (is_rival := ~chosen & (votes > 0.1 * votes.sum())).any():
-        areas = ndimage.label(unevenness <= _SOFT_EDGE)[0]
-        beyond = zones[np.isin(areas, areas[chosen[zones]])]
+        areas = ndimage.label(unevenness <= _SOFT_EDGE, _CROSS)[0]
+        is_joined = np.bincount(areas[chosen.take(zones)], minlength=areas.max() + 1) > 0
+        beyond = zones[is_joined.take(areas)]
         chosen[beyond] |= is_rival[beyond]
     for _ in range(3):
-        gaps = np.linalg.norm(means - _spread(means, chosen[zones]), axis=0)
+        gaps = distances(means, _spread(means, chosen.take(zones)), 1)
         matches = np.bincount(flat, gaps.ravel() < _SAME_COLOUR) > 0.5 * sizes
         matches[0] = False
         if not (matches & ~chosen).any():
             break
         chosen |= matches
-    return chosen[zones]
+    return chosen.take(zones)
 
 
 def _spread(means: Singles, known: Booleans) -> Singles:

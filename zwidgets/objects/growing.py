@@ -7,13 +7,14 @@ import numpy as np
 from zwidgets.checks import Booleans, Integers
 from zwidgets.kernels.objects.colour_distances import Singles
 from zwidgets.kernels.objects.flooding import GROUND, OBJECT, UNMARKED, WALL, flood
+from zwidgets.kernels.objects.masked_sums import otsu_level
 from zwidgets.objects.ground import Contrast, Evidence
 from zwidgets.objects.morphology import Parts, narrowed, widened
-from zwidgets.objects.overview import Overview, quantile, thinned
+from zwidgets.objects.overview import Overview, quantile, stride_for
 from zwidgets.objects.probes import means_inside
 
 _SURE_GROUND = 0.08  # of the bold level
-_PALEST = 0.2  # of the bold level
+PALEST = 0.2  # of the bold level
 _CONVEX = 0.95  # of the convex hull's area
 _RINGING = 8  # blocks: how far JPEG compression disturbs the ground beside a bold edge
 # How many times as wide as a bold edge a pale object's may be. One with the colour of shade must
@@ -32,22 +33,15 @@ class Outlines:
     evidence: Evidence
 
 
-def bold_level(contrast: Contrast) -> float:
+def bold_level(distance: Singles, noise_limit: float) -> float:
     """The distance past which a pixel is surely no ground: Otsu's threshold, clear of the noise."""
-    values = np.append(thinned(contrast.distance, 2**13), contrast.distance.max())
-    counts = np.bincount((values * (127.5 / max(values[-1], 1e-30))).astype(np.intp), minlength=128)
-    below, sums = counts.cumsum(), (counts * np.arange(0.5, 128)).cumsum()
-    dim, bright = sums / np.maximum(below, 1), (sums[-1] - sums) / np.maximum(below[-1] - below, 1)
-    split = (below * (below[-1] - below) * (bright - dim) ** 2).argmax()
-    # Between two pure levels every split is as good; the midpoint puts edges where they belong.
-    return max(
-        (dim[split] + bright[split]) / 2 * values[-1] / 127.5, 1.2 * contrast.noise_limit, 1e-5
-    )
+    level = otsu_level(distance, stride_for(distance.shape, 2**13), float(distance.max()))
+    return max(level, 1.2 * noise_limit, 1e-5)
 
 
 def outlined(overview: Overview, contrast: Contrast) -> Outlines:
     """What differs boldly from the ground, or lies behind a crisp edge."""
-    distance, level = contrast.distance, bold_level(contrast)
+    distance, level = contrast.distance, bold_level(contrast.distance, contrast.noise_limit)
     is_bold = distance > level
     is_ground = distance <= min(max(2 * contrast.scatter, _SURE_GROUND * level), level / 2)
     # A bold pixel on the outer slope of an edge would flood the shadow beyond it, so none starts.
@@ -78,13 +72,13 @@ def _pale_and_faint(
     steep = distance * (quantile(contrast.slope[is_bold ^ core], 0.5) / (2 * level))
     is_sharp = passes > np.maximum(steep / _SHARP, 2 * contrast.roughness)
     is_crisp = is_sharp | (passes > np.maximum(steep / _CRISP, 3 * contrast.roughness))
-    is_clear = distance > max(contrast.noise_limit, _PALEST * level)
+    is_clear = distance > max(contrast.noise_limit, PALEST * level)
     is_pale = is_crisp & is_clear & (passes > 2 * slope)
     is_pale &= is_bold.any()
     if is_pale.any():
         # Beside a bold edge, ringing and grain in a shadow make single blocks look pale.
         plateau = np.zeros_like(is_bold)
-        plateau.ravel()[places] = is_pale & (distance > 2 * _PALEST * level)
+        plateau.ravel()[places] = is_pale & (distance > 2 * PALEST * level)
         is_pale &= (narrowed(plateau) | ~widened(is_bold, _RINGING)).take(places)
     if (is_soft := is_pale & ~is_sharp).any():
         is_pale &= ~(is_soft & contrast.dimmed(overview).take(places))
@@ -109,7 +103,7 @@ def _without_fringes(mask: Booleans, is_bold: Booleans) -> Booleans:
     fringes = Parts(mask & ~solid).regions
     is_bump = means_inside(fringes, ~widened(is_bold, 2 * _RINGING)) == 0
     spoilt = whole.regions.chosen(np.isin(np.arange(len(whole.regions)), owners[is_spoilt]))
-    return mask & ((fringes.chosen(is_bump).painted() == 0) | (spoilt.painted() == 0))
+    return mask & (~fringes.chosen(is_bump).mask() | ~spoilt.mask())
 
 
 def grown(is_object: Booleans, is_ground: Booleans, slope: Singles) -> Booleans:

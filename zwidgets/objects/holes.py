@@ -25,7 +25,7 @@ def with_veins_closed(mask: Booleans, outlines: Outlines) -> Booleans:
     whole = Parts(closed)
     is_one = (whole.forms.convex > 0.96) & (whole.forms.area > 10 * _LEAST_VEIN)
     is_one &= means_inside(whole.regions, veins) * whole.forms.area > _LEAST_VEIN
-    return mask | veins & (whole.regions.chosen(is_one).painted() > 0) if is_one.any() else mask
+    return mask | veins & whole.regions.chosen(is_one).mask() if is_one.any() else mask
 
 
 def with_holes_filled(mask: Booleans, shows_ground: Booleans) -> Booleans:
@@ -33,11 +33,11 @@ def with_holes_filled(mask: Booleans, shows_ground: Booleans) -> Booleans:
     holes = enclosed_regions(mask)
     if not len(holes):
         return mask
-    whole = Parts(mask | (holes.painted() > 0))
+    whole = Parts(mask | holes.mask())
     sizes, areas = holes.areas(), whole.forms.area
     owners = whole.regions.painted()[*holes.runs[holes.starts[:-1], :2].T] - 1
     is_gap = (means_inside(holes, shows_ground) > 0.3) & (sizes > _LEAST_GAP * areas[owners])
     is_mesh = np.bincount(owners, sizes * is_gap, len(areas)) > _MESH * areas
     is_mesh &= np.bincount(owners, is_gap, len(areas)) >= 3
     is_gap &= (is_mesh | (whole.forms.convex < BRANCHED))[owners]
-    return whole.mask & (holes.chosen(is_gap).painted() == 0) if is_gap.any() else whole.mask
+    return whole.mask & ~holes.chosen(is_gap).mask() if is_gap.any() else whole.mask

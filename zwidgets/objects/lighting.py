@@ -1,17 +1,21 @@
 """The light on the ground as a smooth surface, to divide out before an object is compared with
 its mirror image."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
+from scipy.special import eval_legendre
 
-from zwidgets.checks import Booleans, Floats, Shape
+from zwidgets.checks import Booleans, Floats, Integers, Shape
+from zwidgets.kernels.objects.surface_fit import fit_surface
 from zwidgets.noise import robust_noise
-from zwidgets.objects.overview import Overview, quantile
+from zwidgets.objects.overview import Overview, medians, quantile
 
 _SAMPLES_PER_SIDE = 48
+_DEGREE = 4
 _BAND_PIXELS = 2**19  # evened at a time, so that temporaries stay small
 _DIMMEST = 0.2  # the least light, relative to the mean, that is divided out
 _NEGLIGIBLE = 0.02  # of the picture's range: lighting that varies less is even
@@ -51,8 +55,10 @@ class Background:
             surface = self.surface(rows[band], columns)
             np.subtract(channels[:, band], surface, out=contrast[:, band])
             if self.response.any():
-                gain = 1 + self.response[:, None, None] * (surface - self.coefficients[:, :1, :1])
-                contrast[:, band] /= np.maximum(gain, _DIMMEST)
+                gain = surface - self.coefficients[:, :1, :1]
+                gain *= self.response[:, None, None]
+                gain += 1
+                contrast[:, band] /= np.maximum(gain, _DIMMEST, out=gain)
         return contrast
 
     def lightings(
@@ -65,70 +71,90 @@ class Background:
         """
         if self.is_even:
             return [self]
-        stride = max(1, int(np.sqrt(on.sum() / 4096)))
+        stride = max(1, int(np.sqrt(np.count_nonzero(on) / 4096)))
         on = on[::stride, ::stride]
         if not on.any():
             return [self]
-        pixels = channels[:, ::stride, ::stride][:, on]
-        surface = self.surface(rows[::stride], columns[::stride])[:, on]
+        pixels, surface = (
+            each.reshape(len(each), -1).compress(on.ravel(), axis=1)
+            for each in (
+                channels[:, ::stride, ::stride],
+                self.surface(rows[::stride], columns[::stride]),
+            )
+        )
         level = self.coefficients[:, 0, 0]
         ranked = []
         with np.errstate(all="ignore"):  # a response that divides by zero is not plausible
-            for response in (0 * level, 1 / level, 1 / (level - np.median(pixels, axis=1))):
+            for response in (0 * level, 1 / level, 1 / (level - medians(pixels))):
                 gain = 1 + response[:, None] * (surface - level[:, None])
-                evened = (pixels - surface) / gain
-                middle = np.median(evened, axis=1, keepdims=True)
-                spread = np.median(np.abs(evened - middle), axis=1).sum() / np.abs(middle).sum()
-                if np.isfinite(gain).all() and gain.min() > _DIMMEST:
+                if gain.min() > _DIMMEST and gain.max() < np.inf:
+                    evened = (pixels - surface) / gain
+                    middle = medians(evened)[:, None]
+                    spread = medians(np.abs(evened - middle)).sum() / np.abs(middle).sum()
                     ranked.append((spread, replace(self, response=response)))
         return [background for _, background in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def fit_background(overview: Overview, may_be_ground: Booleans) -> Background:
+def fit_background(overview: Overview, may_be_ground: Booleans | None = None) -> Background:
     """The surface through the outermost of the marked blocks, and those within that agree with it.
 
     Starting from the outside keeps the skirts of a soft object out of it.
     """
-    shape = overview.shape
+    shape, grid = overview.shape, _sampling_grid(overview.shape)
+    blocks, outer = overview.means.reshape(len(overview.means), -1), grid.border
+    marked = None if may_be_ground is None else may_be_ground.take(grid.blocks)
+    if marked is not None and marked.any():
+        outer = _outermost(marked)
+    else:
+        marked = np.ones(outer.shape, bool)
+    samples = blocks.take(grid.blocks[outer], axis=1)
+    level = medians(samples)[:, None]
+    samples = (samples - level) / overview.span
+    even = Background(level[..., None], np.zeros(len(level)), shape)
+    if min(shape) < 8 or quantile(np.abs(samples), 0.9) < _NEGLIGIBLE / 2:
+        return even
+
+    # A plane first: a curved surface could bend up to the skirt of an object near the border.
+    points = grid.polynomials, grid.places.compress(outer.ravel(), axis=1), samples
+    plane = _trimmed_fit(points, np.ones(samples.shape[1], bool), 1)
+    rim = _trimmed_fit(points, plane.kept, 2)
+    if rim.variation < max(
+        _NEGLIGIBLE / 3, 5 * rim.scatter / math.sqrt(np.count_nonzero(rim.kept))
+    ):
+        return even
+    samples = (blocks.take(grid.blocks[marked], axis=1) - level) / overview.span
+    points = grid.polynomials, grid.places.compress(marked.ravel(), axis=1), samples
+    start = outer[marked]
+    start[outer[marked]] = rim.kept
+    surface = _trimmed_fit(points, start, 2)
+    if surface.scatter > _NEGLIGIBLE / 10:
+        finer = _trimmed_fit(points, surface.kept | outer[marked], _DEGREE)
+        surface = finer if finer.scatter < 0.7 * surface.scatter else surface
+    coefficients = surface.coefficients * overview.span
+    coefficients[:, 0, :1] += level
+    return replace(even, coefficients=coefficients)
+
+
+class _Grid(NamedTuple):
+    """Evenly spread blocks: their flat places, and the rest as `fit_surface` takes it."""
+
+    blocks: Integers
+    border: Booleans
+    polynomials: Floats
+    places: Integers
+
+
+@lru_cache(maxsize=16)
+def _sampling_grid(shape: Shape) -> _Grid:
     rows, columns = (
         np.linspace(0, size - 1, min(size, _SAMPLES_PER_SIDE)).round().astype(int) for size in shape
     )
-    marked = may_be_ground[rows[:, None], columns]
-    marked = marked if marked.any() else ~marked
-    down, across = np.nonzero(marked)
-    outer = _outermost(marked)[down, across]
-    samples = overview.means[:, rows[down], columns[across]].T
-    level = np.median(samples[outer], axis=0)
-    samples = (samples - level) / overview.span
-    even = Background(level[:, None, None], np.zeros(len(level)), shape)
-    if min(shape) < 8 or quantile(np.abs(samples[outer]), 0.9) < _NEGLIGIBLE / 2:
-        return even
-
-    along_rows, along_columns = _polynomials(rows, columns, shape, 4)
-    terms = (along_rows[down, :, None] * along_columns[across, None]).reshape(-1, 25)
-    degrees = np.add.outer(np.arange(5), np.arange(5)).ravel()
-
-    def fit(degree: int, start: Booleans, among: Booleans) -> tuple[Floats, Booleans, float]:
-        solution = np.zeros((25, len(level)))
-        chosen = degrees <= degree
-        solution[chosen], kept, scatter = _trimmed_fit(terms[:, chosen], samples, start, among)
-        return solution, kept, scatter
-
-    # A plane first: a curved surface could bend up to the skirt of an object near the border.
-    _, kept, _ = fit(1, outer, outer)
-    solution, kept, scatter = fit(2, kept, outer)
-    variation = float((terms[kept] @ solution).std(axis=0).max())
-    if variation < max(_NEGLIGIBLE / 3, 5 * scatter / np.sqrt(kept.sum())):
-        return even
-    everywhere = np.ones_like(outer)
-    solution, kept, scatter = fit(2, kept, everywhere)
-    if scatter > _NEGLIGIBLE / 10:
-        finer, _, finer_scatter = fit(4, kept | outer, everywhere)
-        if finer_scatter < 0.7 * scatter:
-            solution = finer
-    coefficients = solution.T.reshape(-1, 5, 5) * overview.span
-    coefficients[:, 0, 0] += level
-    return replace(even, coefficients=coefficients)
+    places = np.indices((len(rows), len(columns)))
+    places[1] += len(rows)
+    border = np.ones(places.shape[1:], bool)
+    border[1:-1, 1:-1] = False
+    polynomials = np.concatenate(_polynomials(rows, columns, shape, _DEGREE))
+    return _Grid(rows[:, None] * shape[1] + columns, border, polynomials, places.reshape(2, -1))
 
 
 def _outermost(marked: Booleans) -> Booleans:
@@ -140,24 +166,27 @@ def _outermost(marked: Booleans) -> Booleans:
     return outer & marked
 
 
-def _trimmed_fit(
-    terms: Floats, samples: Floats, kept: Booleans, among: Booleans
-) -> tuple[Floats, Booleans, float]:
-    """Least squares on the samples `among` that agree with it: (solution, those, their scatter)."""
+class _Surface(NamedTuple):
+    """A fit with the samples that agree with it, their scatter, and its own variation there."""
+
+    coefficients: Floats
+    kept: Booleans
+    scatter: float
+    variation: float
+
+
+def _trimmed_fit(points: tuple[Floats, Integers, Floats], kept: Booleans, degree: int) -> _Surface:
+    """Least squares on the samples that agree with it, starting from those `kept`."""
     for _ in range(8):
-        used = terms[kept]
-        normal = used.T @ used + 1e-6 * np.eye(terms.shape[1])
-        solution: Any = np.linalg.solve(normal, used.T @ samples[kept])
-        misfit = np.abs(samples - terms @ solution).max(axis=1)
+        coefficients, misfit, variation = fit_surface(*points, kept, degree)
         scatter = robust_noise(misfit[kept])
-        previous, kept = kept, among & (misfit <= 3 * scatter + _NEGLIGIBLE / 2)
-        if np.array_equal(previous, kept):
+        previous, kept = kept, misfit <= 3 * scatter + _NEGLIGIBLE / 2
+        if not np.count_nonzero(previous ^ kept):
             break
-    return solution, kept, scatter
+    return _Surface(coefficients, kept, scatter, variation)
 
 
 def _polynomials(rows: Floats, columns: Floats, shape: Shape, degree: int) -> tuple[Any, Any]:
-    return (
-        legvander((2 * rows + 1) / shape[0] - 1, degree),
-        legvander((2 * columns + 1) / shape[1] - 1, degree),
-    )
+    places = (2 * rows + 1) / shape[0] - 1, (2 * columns + 1) / shape[1] - 1
+    down, across = (eval_legendre(np.arange(degree + 1), each[:, None]) for each in places)
+    return down, across

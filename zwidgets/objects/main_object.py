@@ -1,27 +1,33 @@
 """The one object that a picture shows, for the functions that put a disc around it."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.objects.colour_distances import Singles
-from zwidgets.noise import robust_noise
+from zwidgets.kernels.objects.masked_sums import extent
 from zwidgets.objects.annotations import annotations_among
 from zwidgets.objects.cutouts import contact_of, cutout_at_border, cutout_on, only_touches, wheel_in
 from zwidgets.objects.growing import Outlines
 from zwidgets.objects.lighting import Background, fit_background
+from zwidgets.objects.lone_object import lone_outline
 from zwidgets.objects.morphology import Parts, border_of, spanned, widened
 from zwidgets.objects.overview import Overview, overview_of, quantile, thinned, usual_factor
 from zwidgets.objects.segmentation import are_resolved, found_outlines
-from zwidgets.resample import block_centers, enlarged
+from zwidgets.objects.strength import (
+    Levels,
+    Outline,
+    clutter_of,
+    hides_the_subject,
+    mean_strength,
+    stands_out,
+    strength_against,
+)
+from zwidgets.resample import enlarged
 
-_COARSE = 80 * 80  # blocks
-_FRINGE, _CORE = 0.1, 0.4  # of the object's mean contrast
 _LEAST_PART = 0.03  # of the heaviest part
 
 
@@ -63,31 +69,24 @@ class FoundObject:
         return contrast
 
 
-class _Outline(NamedTuple):
-    """The blocks of an object and of other things, and the contrast that shows them."""
-
-    inside: Booleans
-    intruders: Booleans
-    strength: Singles
-    backgrounds: list[Background]
-
-
 def main_object(channels: NDArray[Any], usable: Booleans | None) -> FoundObject | None:
     """The object in (channels, rows, columns), or None for a photograph or a field of things."""
     shape = channels.shape[1], channels.shape[2]
     if min(shape) < 3:
         return None
     factor = usual_factor(shape)
-    if (outline := _outline(overview_of(channels, usable, factor))) is None:
-        return None
+    overview = overview_of(channels, usable, factor)
+    if (outline := lone_outline(overview)) is None:
+        outline = _outline(overview)
+        if outline is None or _is_round_view(outline.inside):
+            return None
     inside, intruders, strength, backgrounds = outline
-    if _is_round_view(inside):
-        return None
-    center, radius, direction = _extent(inside, strength, factor)
-    extent = inside.shape[0] * factor, inside.shape[1] * factor
-    backgrounds = [replace(background, shape=extent) for background in backgrounds]
+    covered = inside.shape[0] * factor, inside.shape[1] * factor
     return FoundObject(
-        center, radius, direction, backgrounds, intruders if intruders.any() else None, factor
+        *_extent(inside, strength, factor),
+        [Background(each.coefficients, each.response, covered) for each in backgrounds],
+        intruders if np.count_nonzero(intruders) else None,
+        factor,
     )
 
 
@@ -96,10 +95,9 @@ def object_on(overview: Overview, ground: Singles, tolerance: float) -> FoundObj
     if (cutout := cutout_on(overview.colours, ground, tolerance)) is None:
         return None
     level = (overview.low + overview.span * ground.astype(np.float64))[:, None, None]
-    strength = _strength(overview.means - level, overview)
     background = Background(level, np.zeros(len(level)), overview.shape)
-    extent = _extent(cutout.mask, strength, overview.factor)
-    return FoundObject(*extent, [background], None, overview.factor)
+    place = _extent(cutout.mask, strength_against(background, overview), overview.factor)
+    return FoundObject(*place, [background], None, overview.factor)
 
 
 def _is_round_view(inside: Booleans) -> bool:
@@ -116,17 +114,11 @@ def _extent(
     inside: Booleans, strength: Singles, factor: int
 ) -> tuple[tuple[float, float], float, float]:
     """(centre, radius, direction), as in `FoundObject`."""
-    down, across = np.nonzero(inside)
-    mass = strength[inside].astype(np.float64) + 1e-12
-    rows = block_centers(0, inside.shape[0], factor)[down]
-    columns = block_centers(0, inside.shape[1], factor)[across]
-    center = mass @ rows / mass.sum(), mass @ columns / mass.sum()
-    x, y = columns - center[1], center[0] - rows
-    radius = math.sqrt(((np.abs(x) + factor / 2) ** 2 + (np.abs(y) + factor / 2) ** 2).max())
-    return center, radius, math.atan2(2 * (x @ y), x @ x - y @ y) / 2 % math.pi
+    row, column, radius, direction = extent(strength, inside)
+    return ((row + 0.5) * factor - 0.5, (column + 0.5) * factor - 0.5), radius * factor, direction
 
 
-def _outline(overview: Overview, retries: int = 2) -> _Outline | None:
+def _outline(overview: Overview, retries: int = 2) -> Outline | None:
     """By the segmenter, or as a cut-out where the border or a round outline would mislead that."""
     cutout = cutout_at_border(overview)
     is_sure = cutout is not None and cutout.is_one and (cutout.is_tight or not cutout.is_sheet)
@@ -144,37 +136,35 @@ def _outline(overview: Overview, retries: int = 2) -> _Outline | None:
 
 def _outline_of(
     overview: Overview, found: Booleans, left_out: Booleans, retries: int, is_whole: bool
-) -> _Outline | None:
+) -> Outline | None:
     """The one object among `found`. If that `is_whole`, none of it has come in from the border."""
     seen = found | left_out
     if not seen.any():
         return None
-    rows, columns = (np.arange(size, dtype=np.float64) for size in overview.shape)
-    backgrounds = fit_background(overview, ~seen).lightings(overview.means, rows, columns, found)
-    strength = _strength(backgrounds[0].contrast(overview.means, rows, columns), overview)
-    clutter = _clutter(strength, ~seen, overview.blur)
-    if retries and _hides_the_subject(found, seen, strength, clutter):
+    backgrounds = fit_background(overview, ~seen).lightings(overview.means, *overview.grid, found)
+    strength = strength_against(backgrounds[0], overview)
+    clutter = clutter_of(strength, overview.blur, ~seen)
+    if retries and hides_the_subject(found, seen, strength, clutter):
         outline = _painted_over(overview, widened(seen, 3), retries)
         if outline and (widened(outline.inside) & outline.intruders).sum() < 0.02 * found.size:
             return outline
     if not found.any():
         return None
-    typical = float(strength[found].mean())
+    levels = Levels(mean_strength(strength, found), clutter)
     # The faint fringe of a part belongs to it, and may graze the border.
-    is_fringe = strength > min(max(_FRINGE * typical, 3 * clutter), max(typical / 2, 4.5 * clutter))
-    core = found & (strength > _CORE * typical)
-    regions = Parts(core | is_fringe & ~left_out).regions
+    core = found & (strength > levels.core)
+    regions = Parts(core | (strength > levels.fringe) & ~left_out).regions
     labels = regions.painted()
-    if retries and len(regions) > 1 and _is_plain(strength, ~seen, typical):
-        is_bold = core | (strength > max(_CORE * typical, 6 * clutter))
+    if retries and len(regions) > 1 and _is_plain(strength, ~seen, levels.typical):
+        is_bold = core | (strength > levels.bold)
         regions = regions.chosen(np.bincount(labels[is_bold], minlength=len(regions) + 1)[1:] > 0)
         if (is_mark := annotations_among(regions)).any():
-            marks, others = (regions.chosen(each).painted() > 0 for each in (is_mark, ~is_mark))
+            marks, others = (regions.chosen(each).mask() for each in (is_mark, ~is_mark))
             marks = widened(spanned(marks) & widened(marks, 8), 3) & ~others
             if outline := _painted_over(overview, marks, retries):
                 return outline
     parts = _parts_of_one(labels, core, left_out, strength, is_whole)
-    return None if parts is None else _Outline(*parts, strength, backgrounds)
+    return None if parts is None else Outline(*parts, strength, backgrounds)
 
 
 def _is_plain(strength: Singles, is_ground: Booleans, typical: float) -> bool:
@@ -182,16 +172,7 @@ def _is_plain(strength: Singles, is_ground: Booleans, typical: float) -> bool:
     return quantile(thinned(strength)[thinned(is_ground)], 0.6) < typical / 12
 
 
-def _hides_the_subject(found: Booleans, seen: Booleans, strength: Singles, clutter: float) -> bool:
-    """Whether all that is `seen` lies around a larger thing, too faint to count beside it."""
-    middle = tuple(slice(size * 3 // 10, size - size * 3 // 10) for size in seen.shape)
-    if seen.mean() > 0.3 or seen[middle].mean() > 0.01:
-        return False
-    is_faint = strength[middle] > max(4 * clutter, 0.02 * float(strength[seen].mean()))
-    return bool(np.count_nonzero(is_faint) > max(0.3 * np.count_nonzero(found), 0.01 * seen.size))
-
-
-def _painted_over(overview: Overview, marks: Booleans, retries: int) -> _Outline | None:
+def _painted_over(overview: Overview, marks: Booleans, retries: int) -> Outline | None:
     """The object, looked for afresh: marks that are bolder than it have set every threshold."""
     if marks.all():
         return None
@@ -206,11 +187,10 @@ def _painted_over(overview: Overview, marks: Booleans, retries: int) -> _Outline
 def _found_and_left_out(overview: Overview) -> tuple[Booleans, Booleans]:
     """The segmenter's objects, and what it leaves out. The exact outline comes from the strength,
     so a coarse look will do unless the objects are small or a shadow or a frame adjoins them."""
-    step = math.isqrt(math.prod(overview.shape) // _COARSE)
-    outlines = found_outlines(overview_of(overview.means, None, step) if step > 1 else overview)
+    step, outlines = overview.coarse_step, found_outlines(overview.coarse)
     if step > 1 and (_leaves_out(outlines) or not are_resolved(outlines.mask)):
         step, outlines = 1, found_outlines(overview)
-    found = enlarged(outlines.mask, max(step, 1), overview.shape)
+    found = enlarged(outlines.mask, step, overview.shape)
     if not _leaves_out(outlines):
         return found, np.zeros_like(found)
     return found, widened(outlines.left_out, 2) & ~found
@@ -218,21 +198,6 @@ def _found_and_left_out(overview: Overview) -> tuple[Booleans, Booleans]:
 
 def _leaves_out(outlines: Outlines) -> bool:
     return bool(np.count_nonzero(outlines.left_out) > 0.01 * np.count_nonzero(outlines.mask))
-
-
-def _strength(contrast: Floats, overview: Overview) -> Singles:
-    """The size of the contrast, smoothed as the overview is."""
-    scaled = np.divide(contrast, overview.span, out=np.empty(contrast.shape, np.float32))
-    if overview.blur:
-        ndimage.gaussian_filter(scaled, overview.blur, output=scaled, axes=(1, 2), mode="constant")
-    return np.abs(scaled[0]) if len(scaled) == 1 else np.sqrt(np.square(scaled).sum(axis=0))
-
-
-def _clutter(strength: Singles, is_ground: Booleans, blur: float) -> float:
-    """The standard deviation of the ground along the border, inside what smoothing has dimmed."""
-    inset = min(math.ceil(blur), (min(strength.shape) - 1) // 2)
-    inner = tuple(slice(inset, size - inset) for size in strength.shape)
-    return robust_noise(border_of(strength[inner])[border_of(is_ground[inner])])
 
 
 def _parts_of_one(
@@ -255,15 +220,13 @@ def _parts_of_one(
         return None
     inside = chosen.take(labels)
     intruders = touches.take(labels) | left_out if touches.any() else left_out
-    # Accept the object only if it is much stronger than the RMS of the rest.
-    solid, rest = strength[core & inside], strength[~(inside | intruders)]
-    margin = 5 if solid @ solid > 2 * (rest @ rest) and not intruders.any() else 12
+    margin = 12 if intruders.any() else None
     if not is_whole and _reaches_out(core & inside, left_out):
         # So does a figure in a photograph, but its sky is less plain.
         if _is_figure(inside, intruders):
             return None
         margin = 30
-    if solid.mean() ** 2 * rest.size < margin**2 * (rest @ rest):
+    if not stands_out(strength, core & inside, ~(inside | intruders), margin):
         return None
     # Scattered things that reach the border or the corners are a field, not parts of one object.
     is_scattered = not is_whole and clear.max() < 0.8 * mass[chosen].sum()

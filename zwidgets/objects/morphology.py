@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.objects.dilation import dilate
+from zwidgets.kernels.objects.dilation import dilate, span
 from zwidgets.objects.assembly import cropped
 from zwidgets.objects.forms import Forms, forms_of
 from zwidgets.objects.regions import Regions, label_regions
@@ -24,6 +24,13 @@ class Parts:
     def __init__(self, mask: Booleans) -> None:
         self.mask = mask
 
+    @classmethod
+    def of(cls, regions: Regions) -> "Parts":
+        """From parts that are known."""
+        parts = cls(regions.mask())
+        parts.regions = regions.renumbered()
+        return parts
+
     @cached_property
     def regions(self) -> Regions:
         return label_regions(self.mask)
@@ -35,7 +42,7 @@ class Parts:
     def each(self, chosen: Booleans, margin: int = 0) -> Iterator[tuple[int, Box, Booleans]]:
         """(index, box, the part's pixels in that box) where `chosen` is True."""
         rows, columns = self.mask.shape
-        for index in np.flatnonzero(chosen).tolist():
+        for index in chosen.nonzero()[0].tolist():
             one = self.regions[index : index + 1]
             top, left, bottom, right = one.boxes[0].tolist()
             top, left = max(top - margin, 0), max(left - margin, 0)
@@ -44,7 +51,7 @@ class Parts:
             yield index, (slice(top, bottom), slice(left, right)), cropped(one, 1)
 
     def changed_to(self, mask: Booleans) -> "Parts":
-        return self if np.array_equal(mask, self.mask) else Parts(mask)
+        return Parts(mask) if np.count_nonzero(mask != self.mask) else self
 
 
 def widened(mask: Booleans, steps: int = 1) -> Booleans:
@@ -59,13 +66,7 @@ def narrowed(mask: Booleans, steps: int = 1) -> Booleans:
 
 def spanned(mask: Booleans) -> Booleans:
     """True between the mask's pixels along a row or a column. It bridges holes and gaps."""
-    return _between(mask) | _between(mask.T).T
-
-
-def _between(mask: Booleans) -> Booleans:
-    columns = np.arange(mask.shape[1], dtype=np.int32)
-    first, last = (way.argmax(axis=1).astype(np.int32)[:, None] for way in (mask, mask[:, ::-1]))
-    return (columns >= first) & (columns < mask.shape[1] - last) & mask.any(axis=1, keepdims=True)
+    return span(as_input(mask, bool).view(np.uint8)).view(bool)
 
 
 def border_of(pixels: NDArray[Any]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Booleans, Floats, Integers, Shape
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.objects.run_sets import paint_runs
+from zwidgets.kernels.objects.run_sets import gather_runs, paint_runs
 from zwidgets.objects.masks import Numbered, number_labels, number_objects
 from zwidgets.objects.runs import connect, scan
 
@@ -19,7 +19,7 @@ _MOST_MOMENTS = 10**8
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Objects in rising order of label. `kernels.regions` describes runs, starts and boxes.
+    """Objects in rising order of label. `run_measures` describes runs, starts and boxes.
 
     `doubts` holds, for each reason why an outline may be wrong, which objects it applies to.
     `aspect` is a pixel's height over its width. Positions count pixels, distances pixel widths,
@@ -50,26 +50,35 @@ class Regions:
         """The objects where `kept` is True."""
         if kept.all():
             return self
-        counts = np.diff(self.starts)
-        arrays = (
-            self.runs[np.repeat(kept, counts)],
-            np.append(0, counts[kept].cumsum()),
-            self.boxes[kept],
-        )
+        counts = self.run_counts()
+        starts = np.zeros(np.count_nonzero(kept) + 1, np.intp)
+        np.add.accumulate(counts[kept], out=starts[1:])
+        arrays = self.runs.compress(kept.repeat(counts), 0), starts, self.boxes.compress(kept, 0)
         runs, starts, boxes = (as_input(array, np.intp) for array in arrays)
         doubts = {reason: flags[kept] for reason, flags in self.doubts.items()}
-        labels = self.labels[kept]
-        return replace(self, labels=labels, runs=runs, starts=starts, boxes=boxes, doubts=doubts)
+        return Regions(self.shape, self.labels[kept], runs, starts, boxes, doubts, self.aspect)
 
     def renumbered(self) -> "Regions":
-        return replace(self, labels=np.arange(1, len(self) + 1))
+        labels = np.arange(1, len(self) + 1)
+        return Regions(
+            self.shape, labels, self.runs, self.starts, self.boxes, self.doubts, self.aspect
+        )
 
     def painted(self) -> NDArray[np.int32]:
         """A label image."""
-        dtype: Any = np.int32 if self.labels.max(initial=0) < 2**31 else np.int64
-        image, values = np.zeros(self.shape, dtype), np.repeat(self.labels, np.diff(self.starts))
+        return self._painted_with(np.int64 if len(self) and self.labels[-1] >= 2**31 else np.int32)
+
+    def mask(self) -> Booleans:
+        """True on the objects."""
+        return self._painted_with(bool)
+
+    def _painted_with(self, dtype: Any) -> NDArray[Any]:
+        image, values = np.zeros(self.shape, dtype), self.labels.repeat(self.run_counts())
         paint_runs(self.runs, as_input(values, np.intp), 0, 0, 1, image)
         return image
+
+    def run_counts(self) -> Integers:
+        return self.starts[1:] - self.starts[:-1]
 
     def groups(self, order: int) -> list[slice]:
         """Pieces of work for threads. They depend on the objects alone."""
@@ -96,7 +105,7 @@ class Regions:
     def discs_about(self, centers: Floats) -> Floats:
         """(objects, 3): `centers` and the radii that just cover every corner of every pixel."""
         row, first, stop = self.runs.T
-        center_row, center_column = np.repeat(centers, np.diff(self.starts), axis=0).T
+        center_row, center_column = centers.repeat(self.run_counts(), axis=0).T
         down = (np.abs(row - center_row) + 0.5) * self.aspect
         across = np.maximum(center_column - first, stop - 1 - center_column) + 0.5
         radii = np.sqrt(np.maximum.reduceat(down * down + across * across, self.starts[:-1]))
@@ -130,21 +139,15 @@ def _collect(numbered: Numbered, shape: tuple[int, ...]) -> Regions:
     runs, values, doubted = numbered
     # Sorting 16-bit keys takes linear time.
     keys = values.astype(np.uint16) if values.max(initial=0) < 2**16 else values
-    sorting = np.argsort(keys, kind="stable")
-    runs, values = runs.take(sorting, axis=0), values[sorting]
-    is_start = np.ones(len(values) + 1, bool)
-    np.not_equal(values[1:], values[:-1], out=is_start[1:-1])
-    starts = np.flatnonzero(is_start)
-    first, last = starts[:-1], starts[1:] - 1
-    left, right = np.minimum.reduceat(runs[:, 1], first), np.maximum.reduceat(runs[:, 2], first)
-    boxes = np.column_stack([runs[first, 0], left, runs[last, 0] + 1, right])
-    if box_areas(boxes).sum() > _MOST_BOX_PIXELS:
+    labels, *arrays, covered = gather_runs(
+        as_input(runs, np.intp), as_input(values, np.intp), keys.argsort(kind="stable")
+    )
+    if covered > _MOST_BOX_PIXELS:
         raise ValueError(
-            f"labels has {len(boxes)} objects scattered across the picture, as the grey levels of "
+            f"labels has {len(labels)} objects scattered across the picture, as the grey levels of "
             "a photograph would be; segment it first"
         )
-    runs, starts, boxes = (as_input(array, np.intp) for array in (runs, starts, boxes))
-    labels = values[first]
+    runs, starts, boxes = (as_input(array, np.intp) for array in arrays)
     doubts = {reason: np.isin(labels, some) for reason, some in doubted.items() if len(some)}
     return Regions((shape[0], shape[1]), labels, runs, starts, boxes, doubts)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.objects.run_sets import connect_runs
+from zwidgets.kernels.objects.run_sets import connect_runs, runs_at
 
 _BAND = 1 << 18  # pixels scanned at once
 
@@ -22,15 +22,11 @@ def scan(image: NDArray[Any]) -> tuple[Integers, NDArray[Any]]:
         begins = np.empty(flat.size + 1, bool)
         np.not_equal(flat[1:], flat[:-1], out=begins[1:-1])
         begins[::width] = True
-        places = np.flatnonzero(begins)
-        values = flat[places[:-1]]
-        kept = np.flatnonzero(values)
-        begin = places[kept]
-        row = begin // width
-        runs.append(
-            np.column_stack([row + top, begin - row * width, places[kept + 1] - row * width])
-        )
-        found.append(values[kept])
+        places = begins.nonzero()[0]
+        values = flat.take(places[:-1])
+        kept = values.nonzero()[0]
+        runs.append(runs_at(places, kept, width, top))
+        found.append(values.take(kept))
     return np.concatenate(runs), np.concatenate(found)
 
 
@@ -38,5 +34,7 @@ def connect(
     runs: Integers, values: NDArray[Any] | None = None, *, diagonal: bool = True
 ) -> NDArray[np.int64]:
     """Number each run's connected piece from 1. With `values`, only equal runs are joined."""
-    kinds = np.zeros(len(runs)) if values is None else np.unique(values, return_inverse=True)[1]
+    kinds = (
+        np.zeros(len(runs), int) if values is None else np.unique(values, return_inverse=True)[1]
+    )
     return connect_runs(as_input(runs, np.intp), as_input(kinds, np.intp), diagonal)

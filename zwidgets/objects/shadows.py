@@ -12,7 +12,7 @@ from zwidgets.objects.overview import Overview, quantile, thinned
 from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 
 _SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
-_LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
+LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
 _SOFT_BLOCKS = 6  # the least such distance in a small picture
 _LEAST_DULL = 1000  # blocks: the least object that is searched for a shadow of like colour
 _LIKENESS = 0.65  # intersection over union with the shadow that the rest would cast
@@ -34,7 +34,7 @@ def without_shade(parts: Parts, contrast: Contrast) -> Parts:
     if is_shade.any():
         crispest = widths[parts.forms.area >= 30].min(initial=np.inf)
         is_shade &= regions.touch_border() | (widths > 4 * crispest)
-    return Parts(regions.chosen(~is_shade).painted() > 0) if is_shade.any() else parts
+    return Parts.of(regions.chosen(~is_shade)) if is_shade.any() else parts
 
 
 def without_shadows(parts: Parts, overview: Overview, contrast: Contrast, level: float) -> Parts:
@@ -48,7 +48,7 @@ def without_shadows(parts: Parts, overview: Overview, contrast: Contrast, level:
     shares = means_inside(parts.regions, widened(inner))
     is_branched = forms.convex < BRANCHED
     is_mostly_shade = means_inside(parts.regions, shade) > _MOST_SHADOW
-    chosen = (shares > _LEAST_SHADOW) & (~is_mostly_shade | (forms.area > _LEAST_DULL))
+    chosen = (shares > LEAST_SHADOW) & (~is_mostly_shade | (forms.area > _LEAST_DULL))
     for index, box, part in parts.each(chosen):
         shadow = part & shade[box]
         if is_branched[index]:

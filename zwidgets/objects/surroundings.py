@@ -17,6 +17,7 @@ _LEAST_EDGE = 0.15
 # Shares of its area:
 _LEAST_FRAME = 0.08
 _LEAST_SHEET = 0.25
+_SPARSE = 0.6  # a frame is less convex
 _SLIVER = 6  # times as long as it is deep
 
 
@@ -27,7 +28,7 @@ def without_surroundings(parts: Parts) -> Parts:
     """
     parts = _without_edges(parts)
     regions, forms, kept = parts.regions, parts.forms, parts.mask.copy()
-    is_sparse, on_border = (forms.convex < 0.6) & (forms.area > 8), regions.touch_border()
+    is_sparse, on_border = (forms.convex < _SPARSE) & (forms.area > 8), regions.touch_border()
     is_large = box_areas(regions.boxes) > _LEAST_FRAME * kept.size
     for index, box, part in parts.each(is_sparse & (is_large | on_border)):
         leaves_picture = on_border[index] and _border_crossings(part, box, kept.shape) > 1
@@ -35,16 +36,27 @@ def without_surroundings(parts: Parts) -> Parts:
     return parts.changed_to(kept)
 
 
+def may_be_surroundings(part: Parts) -> bool:
+    """Whether a single part runs along the border, or is a sheet or a frame."""
+    (rows, columns), (top, left, bottom, right) = part.mask.shape, part.regions.boxes[0].tolist()
+    gaps = top, rows - bottom, left, columns - right
+    for gap, side in zip(gaps, _turned(part.mask), strict=True):
+        if gap <= len(side) // 50 and _reaching_top(side) is not None:
+            return True
+    is_sparse = part.forms.convex[0] < _SPARSE
+    return sheet_in(part) is not None or (is_sparse and without_surroundings(part) is not part)
+
+
 def _without_edges(parts: Parts) -> Parts:
     kept = parts.mask.copy()
-    for side in (kept, kept[::-1], kept.T, kept.T[::-1]):
+    for side in _turned(kept):
         _clear_top_edge(side)
     if (rest := parts.changed_to(kept)) is parts:
         return parts
     # Where a strip is not quite straight, bits of it remain.
     was_joined = means_inside(rest.regions, widened(parts.mask & ~kept, 2)) > 0
     is_bit = was_joined & np.isfinite(_reaches(rest.regions, _EDGE_DEPTH)).any(axis=1)
-    return Parts(rest.regions.chosen(~is_bit).painted() > 0) if is_bit.any() else rest
+    return Parts.of(rest.regions.chosen(~is_bit)) if is_bit.any() else rest
 
 
 def are_slivers(regions: Regions) -> Booleans:
@@ -70,11 +82,21 @@ def _border_crossings(part: Booleans, box: Box, shape: tuple[int, ...]) -> int:
     return int(np.count_nonzero(is_own & ~np.roll(is_own, 1)))
 
 
+def _turned(mask: Booleans) -> tuple[Booleans, ...]:
+    """Views with the top, bottom, left and right side up."""
+    return mask, mask[::-1], mask.T, mask.T[::-1]
+
+
+def _reaching_top(mask: Booleans) -> Booleans | None:
+    """The columns in which the mask comes near the top, if they are enough for an edge."""
+    reaching = np.logical_or.reduce(mask[: 1 + len(mask) // 50])
+    return reaching if np.count_nonzero(reaching) >= _LEAST_EDGE * len(reaching) else None
+
+
 def _clear_top_edge(mask: Booleans) -> None:
     """Clear a long strip with a straight inner side. It may be tilted, or just off the border."""
     rows, width = mask.shape
-    reaching = mask[: 1 + rows // 50].any(axis=0)
-    if min(mask.shape) < 32 or np.count_nonzero(reaching) < _LEAST_EDGE * width:
+    if min(mask.shape) < 32 or (reaching := _reaching_top(mask)) is None:
         return
     top = mask[: round(_WIDE_EDGE_DEPTH * rows)]
     down = np.arange(len(top))[:, None]
@@ -124,10 +146,10 @@ def _is_regular(whole: Booleans) -> bool:
 
 def sheet_in(parts: Parts) -> Booleans | None:
     """The largest part less its edge, if it has the size and form of a sheet or a dish."""
-    mask, forms = parts.mask, parts.forms
-    is_sheet = (forms.area > 0.6 * _LEAST_SHEET * mask.size) & (min(mask.shape) >= 32)
-    is_sheet &= forms.has_regular_hull & (forms.area == forms.area.max(initial=0))
-    for _, box, part in parts.each(is_sheet):
+    mask, areas = parts.mask, parts.forms.area
+    if min(mask.shape) < 32 or (largest := areas.max(initial=0)) <= 0.6 * _LEAST_SHEET * mask.size:
+        return None
+    for _, box, part in parts.each(parts.forms.has_regular_hull & (areas == largest)):
         whole = np.zeros_like(mask)
         whole[box] = spanned(part)
         if np.count_nonzero(whole) > _LEAST_SHEET * mask.size and _is_regular(whole[box]):
@@ -139,7 +161,7 @@ def within_sheet(things: Booleans, sheet: Booleans) -> Parts:
     """The things on a sheet, without what shows of its edge or rim."""
     regions = Parts(things & sheet).regions
     is_edge = means_inside(regions, narrowed(sheet, 2 + min(sheet.shape) // 50)) < 0.2
-    return Parts(regions.chosen(~is_edge).painted() > 0)
+    return Parts.of(regions.chosen(~is_edge))
 
 
 def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contrast) -> bool:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Booleans, Integers
+from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.jit import kernel
 
 Singles = NDArray[np.float32]
@@ -16,6 +16,29 @@ Singles = NDArray[np.float32]
 _DARKEST = np.float32(0.2)  # of the ground's light: no shadow leaves less
 # In a shadow, as a share of the light that is lost or that is left, whichever is less.
 _HUE_CHANGE = np.float32(0.18)
+
+
+@kernel
+def rescale(means: Floats, low: float, scale: float, out: Singles) -> None:
+    """Write (means - low) * scale."""
+    source, target = means.reshape(-1), out.reshape(-1)
+    for place in range(len(source)):
+        target[place] = (source[place] - low) * scale
+
+
+@kernel
+def lengths(means: Floats, level: Floats, scale: float) -> Singles:
+    """Each pixel's distance from the colour `level`, times `scale`."""
+    out = np.zeros(means.shape[1:], np.float32)
+    squares = out.reshape(-1)
+    for channel in range(len(means)):
+        source, own = means[channel].reshape(-1), level[channel]
+        for place in range(len(source)):
+            gap = np.float32((source[place] - own) * scale)
+            squares[place] += gap * gap
+    for place in range(len(squares)):
+        squares[place] = math.sqrt(squares[place])
+    return out
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Growing a mask by a square."""
+"""Growing a mask: by a square, or across its gaps."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,4 +26,33 @@ def dilate(mask: NDArray[np.uint8], steps: int, flip: int) -> NDArray[np.uint8]:
                 target[column] |= shifted[column]
         for column in range(columns):
             target[column] ^= bit
+    return out
+
+
+@kernel
+def span(mask: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """1 between any two 1s of a row or a column."""
+    rows, columns = mask.shape
+    out, seen = np.empty_like(mask), np.zeros((2, columns), np.uint8)
+    above, below = seen[0], seen[1]
+    for row in range(rows):
+        source, target = mask[row], out[row]
+        for column in range(columns):
+            above[column] |= source[column]
+            target[column] = above[column]
+    for row in range(rows - 1, -1, -1):
+        source, target, is_any = mask[row], out[row], np.uint8(0)
+        for column in range(columns):
+            below[column] |= source[column]
+            target[column] &= below[column]
+            is_any |= source[column]
+        if is_any:
+            first, stop = 0, columns
+            while not source[first]:
+                first += 1
+            while not source[stop - 1]:
+                stop -= 1
+            between = target[first:stop]
+            for column in range(len(between)):
+                between[column] = 1
     return out

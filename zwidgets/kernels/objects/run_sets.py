@@ -1,4 +1,4 @@
-"""From runs of pixels to connected pieces and back to pixels. See `kernels.regions` for runs."""
+"""From runs of pixels to connected pieces and back to pixels. See `run_measures` for runs."""
 
 from typing import Any
 
@@ -7,6 +7,51 @@ from numpy.typing import NDArray
 
 from zwidgets.checks import Integers
 from zwidgets.kernels.jit import inlined, kernel
+
+
+@kernel
+def runs_at(places: Integers, kept: Integers, width: int, top: int) -> Integers:
+    """The `kept` of the runs between flat `places`, in a band of rows that starts at `top`."""
+    runs, row = np.empty((len(kept), 3), np.intp), 0
+    for run in range(len(kept)):
+        begin, stop = places[kept[run]], places[kept[run] + 1]
+        while begin >= (row + 1) * width:
+            row += 1
+        runs[run, 0], runs[run, 1], runs[run, 2] = (
+            row + top,
+            begin - row * width,
+            stop - row * width,
+        )
+    return runs
+
+
+@kernel
+def gather_runs(
+    runs: Integers, numbers: Integers, order: Integers
+) -> tuple[Integers, Integers, Integers, Integers, int]:
+    """Take runs in an `order` that keeps each object's together, and its rows rising.
+
+    Returns the objects' numbers, runs, starts and boxes, and the sum of the boxes' areas.
+    """
+    count = min(len(order), 1)
+    for run in range(1, len(order)):
+        count += numbers[order[run]] != numbers[order[run - 1]]
+    labels, starts = np.empty(count, np.intp), np.empty(count + 1, np.intp)
+    out, boxes, index = np.empty((len(order), 3), np.intp), np.empty((count, 4), np.intp), -1
+    for run in range(len(order)):
+        own = order[run]
+        row, first, stop = runs[own, 0], runs[own, 1], runs[own, 2]
+        out[run, 0], out[run, 1], out[run, 2] = row, first, stop
+        if not run or numbers[own] != labels[index]:
+            index += 1
+            labels[index], starts[index] = numbers[own], run
+            boxes[index, 0], boxes[index, 1], boxes[index, 3] = row, first, stop
+        boxes[index, 1], boxes[index, 2] = min(boxes[index, 1], first), row + 1
+        boxes[index, 3] = max(boxes[index, 3], stop)
+    starts[count], covered = len(order), 0
+    for index in range(count):
+        covered += (boxes[index, 2] - boxes[index, 0]) * (boxes[index, 3] - boxes[index, 1])
+    return labels, out, starts, boxes, covered
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""How nearly objects are convex, rectangular or elliptical. See `kernels.regions` for runs."""
+"""How nearly objects are convex, rectangular or elliptical. See `run_measures` for runs."""
 
 import math
 

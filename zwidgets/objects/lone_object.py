@@ -1,0 +1,80 @@
+"""One thing in one piece, clear of the border of a plain ground. It needs no segmenter."""
+
+import numpy as np
+
+from zwidgets.checks import Booleans
+from zwidgets.kernels.objects.masked_sums import peaks
+from zwidgets.objects.ground import contrast_with_ground
+from zwidgets.objects.growing import PALEST, bold_level
+from zwidgets.objects.lighting import Background, fit_background
+from zwidgets.objects.morphology import Parts, border_of, narrowed, widened
+from zwidgets.objects.overview import Overview, thinned
+from zwidgets.objects.shadows import LEAST_SHADOW, without_shadows
+from zwidgets.objects.strength import (
+    Levels,
+    Outline,
+    clutter_of,
+    hides_the_subject,
+    mean_strength,
+    stands_out,
+    strength_against,
+)
+from zwidgets.objects.surroundings import may_be_surroundings
+from zwidgets.resample import binned
+
+_PLAIN_BORDER = 0.4  # of the picture's range
+_PALE_SHADE = 0.1  # of an object: so much pale shade may be a soft shadow or a grey wing
+
+
+def lone_outline(overview: Overview) -> Outline | None:
+    """None unless it is the only thing in sight, is no sheet or frame, and casts no shadow."""
+    border = border_of(overview.colours.T)
+    if max(np.maximum.reduce(border) - np.minimum.reduce(border)) > _PLAIN_BORDER:
+        return None
+    backgrounds = [fit_background(overview)]
+    strength = strength_against(backgrounds[0], overview)
+    clutter = clutter_of(strength, overview.blur)
+    level = bold_level(strength, 4 * clutter)
+    is_bold = strength > level
+    found = is_bold | narrowed(strength > max(PALEST * level, 4 * clutter))
+    if not backgrounds[0].is_even:
+        backgrounds = backgrounds[0].lightings(overview.means, *overview.grid, found)
+        strength = strength_against(backgrounds[0], overview)
+        clutter = clutter_of(strength, overview.blur)
+    levels = Levels(mean_strength(strength, found), clutter)
+    if max(levels.fringe, border_of(strength).max()) > levels.core:
+        return None
+    regions = Parts(strength > levels.fringe).regions
+    is_thing = peaks(strength, regions.runs, regions.starts) > levels.bold
+    if np.count_nonzero(is_thing) != 1 or hides_the_subject(found, found, strength, clutter):
+        return None
+    part = Parts.of(regions.chosen(is_thing))
+    if not stands_out(strength, found & (strength > levels.core), ~part.mask):
+        return None
+    if may_be_surroundings(part):
+        return None
+    is_dark = _has_dark_parts(found, overview, backgrounds[0])
+    if is_dark and _may_cast_shadow(found & part.mask, overview):
+        return None
+    return Outline(part.mask, np.zeros(overview.shape, bool), strength, backgrounds)
+
+
+def _has_dark_parts(mask: Booleans, overview: Overview, background: Background) -> bool:
+    """Whether enough of the mask may be darker than the ground to be a shadow."""
+    if not background.is_even:
+        return True
+    on = thinned(mask, 2**10)
+    is_dark = np.add.reduce(thinned(overview.means, 2**10) - background.coefficients) < 0
+    return bool(np.count_nonzero(is_dark & on) > LEAST_SHADOW / 2 * np.count_nonzero(on))
+
+
+def _may_cast_shadow(mask: Booleans, overview: Overview) -> bool:
+    coarse, step = overview.coarse, overview.coarse_step
+    if step > 1:
+        mask = binned(mask[None].view(np.uint8), None, step)[0] > 0.5
+    contrast = contrast_with_ground(coarse, ~widened(mask), is_known=True)
+    level, parts = bold_level(contrast.distance, contrast.noise_limit), Parts(mask)
+    is_pale = narrowed(mask & contrast.dimmed(coarse) & (contrast.distance < level / 2))
+    if np.count_nonzero(widened(is_pale)) > _PALE_SHADE * np.count_nonzero(mask):
+        return True
+    return without_shadows(parts, coarse, contrast, level) is not parts
