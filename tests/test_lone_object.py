@@ -30,6 +30,7 @@ ALONE = {
 }
 IN_COMPANY = {
     "two things": shot(WHITE, (LEAF, GREEN), (oval(280, 380, 20), BROWN)),
+    "a paler thing": shot(BLACK, (LEAF, (40, 70, 40)), (slab(300, 330, 60, 8), WHITE)),
     "a sheet": shot(BLACK, (slab(165, 220, 180, 130), WHITE), (LEAF, GREEN)),
     "a rim that it touches": shot(BLACK, (RING, WHITE), (oval(165, 300, 68, 30), TAN)),
     "a scanner's edge": shot(WHITE, (slab(5, 220, 200, 3), BLUE), (oval(60, 220, 55), BLUE)),

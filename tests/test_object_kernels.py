@@ -104,7 +104,7 @@ def test_otsus_level(seed):
     random = np.random.default_rng(seed)
     values = np.abs(random.normal(random.random((90, 80)) < 0.3, 0.25)).astype(np.float32)
     level = otsu_level(values, 1, float(values.max()))
-    assert level == pytest.approx(threshold_otsu(values), abs=values.max() / 64)
+    assert level == pytest.approx(threshold_otsu(values), abs=0.03)
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 500])

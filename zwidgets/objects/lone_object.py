@@ -23,6 +23,7 @@ from zwidgets.objects.surroundings import may_be_surroundings
 from zwidgets.resample import binned
 
 _PLAIN_BORDER = 0.4  # of the picture's range
+_STRAY = 0.02  # of what is found: more than this outside the object is a second, paler thing
 _PALE_SHADE = 0.1  # of an object: so much pale shade may be a soft shadow or a grey wing
 
 
@@ -49,9 +50,12 @@ def lone_outline(overview: Overview) -> Outline | None:
     if np.count_nonzero(is_thing) != 1 or hides_the_subject(found, found, strength, clutter):
         return None
     part = Parts.of(regions.chosen(is_thing))
-    if not stands_out(strength, found & (strength > levels.core), ~part.mask):
+    rest = ~part.mask
+    if np.count_nonzero(found & rest) > _STRAY * np.count_nonzero(found):
         return None
-    if may_be_surroundings(part):
+    if not stands_out(strength, found & (strength > levels.core), rest) or may_be_surroundings(
+        part
+    ):
         return None
     is_dark = _has_dark_parts(found, overview, backgrounds[0])
     if is_dark and _may_cast_shadow(found & part.mask, overview):

@@ -20,7 +20,7 @@ def power_sums(values: Singles, mask: Booleans) -> tuple[float, float, float]:
             weight = np.float32(marks[column])
             value = weight * line[column]
             number, first, second = number + weight, first + value, second + value * value
-        count, total, squares = count + number, total + first, squares + second
+        count, total, squares = count + float(number), total + float(first), squares + float(second)
     return count, total, squares
 
 
