@@ -17,6 +17,7 @@ RANDOM = np.random.default_rng(0)
 DEEP = RANDOM.integers(0, 65536, (10, 14, 3), dtype=np.uint16)
 RGB = (DEEP >> 8).astype(np.uint8)
 GREY = RGB[..., 0]
+ADAM7 = "0088", "0488", "4084", "0244", "2042", "0122", "1021"  # top, left, down, across
 SMOOTH = np.add.outer(np.arange(40) * 4, np.arange(56)).astype(np.uint8)
 
 
@@ -28,11 +29,11 @@ def saved(picture, kind, **options):
     return file.getvalue()
 
 
-def png(width, height, depth, rows):
+def png(width, height, depth, rows, colour_type=0, interlace=0):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
-    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, depth, 0, 0, 0, 0)
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, interlace)
     chunks = (header, b"IDAT" + zlib.compress(rows), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
 
@@ -301,3 +302,31 @@ def test_a_mask_painted_in_black_on_a_clear_layer():
     assert np.array_equal(io.read_labels(io.encode_image(layer)), layer[..., 3] > 0)
     layer[..., 3] = 255
     assert not io.read_labels(io.encode_image(layer)).any()
+
+
+@pytest.mark.parametrize("stored", [GREY, RGB, DEEP, DEEP[..., 0], GREY >> 4])
+def test_an_interlaced_png(stored):
+    depth = 4 if stored.max() < 16 else 8 * stored.itemsize
+    rows = b""
+    for top, left, down, across in (map(int, p) for p in ADAM7):
+        for row in stored[top::down, left::across]:
+            bits = np.unpackbits(row.astype(">u2").reshape(-1, 1).view("u1"), axis=1)
+            rows += b"\0" + np.packbits(bits[:, -depth:]).tobytes()
+    data = png(14, 10, depth, rows, colour_type=2 * (stored.ndim == 3), interlace=1)
+    assert np.array_equal(io.read_image(data, color=stored.ndim == 3), stored / (2**depth - 1))
+
+
+@pytest.mark.parametrize("stored", [RGB, DEEP])
+def test_luminance_is_rounded_once(stored):
+    white = np.iinfo(stored.dtype).max
+    exact = stored.astype(int) @ [2125, 7154, 721] / (10_000 * white)
+    opaque = np.dstack([stored, np.full_like(stored[..., 0], white)])
+    for samples in stored, opaque:
+        assert np.array_equal(io.read_image(imagecodecs.png_encode(samples)), exact)
+
+
+def test_changing_labels_leaves_the_open_file_as_it_was():
+    with io.open_image(tiff(GREY)) as file:
+        file.labels()[:] = 0
+        file.values()[:] = 0
+        assert np.array_equal(file.labels(), GREY)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from zwidgets.checks import Floats
 
 _DECIMAL_COMMA = re.compile(rb"\d,\d{4}")
-_PIECE = 4096  # lines parsed at once, which bounds the parser's memory
+_PIECE = 2048  # lines parsed at once, which bounds the parser's memory
 
 
 def plain_columns(

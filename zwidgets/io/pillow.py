@@ -19,6 +19,7 @@ from zwidgets.io.raster import Decoder, Raster, Samples
 from zwidgets.limits import MAX_PIXELS
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "AVIF")
+_PNG_DEPTH, _PNG_GREY = 24, 0  # where the bit depth and colour type stand; the type of grey
 _WARNING_FILTERS = threading.Lock()  # they belong to the process, not to a thread
 
 
@@ -83,10 +84,10 @@ class PillowDecoder(Decoder):
                 orientation = 1
         return replace(raster, orientation=orientation)
 
-    def _bytes(self, start: int = 0) -> bytes:
+    def _bytes(self, start: int = 0, count: int = -1) -> bytes:
         position = self._file.tell()
         self._file.seek(start)
-        data = self._file.read()
+        data = self._file.read(count)
         self._file.seek(position)
         return data
 
@@ -118,12 +119,14 @@ class PillowDecoder(Decoder):
 
     def _png(self, index: int) -> Raster:
         """Pillow cuts 16-bit colour to 8 bits, and stretches 2- and 4-bit grey."""
-        layout = self._tile[3]
-        if layout.endswith(";16B"):
+        depth, colour_type = self._bytes(_PNG_DEPTH, 2)
+        is_grey = colour_type == _PNG_GREY
+        if depth == 16 and (not is_grey or self._image.has_transparency_data or self.count > 1):
             if self.count > 1:
                 return Raster.of(imagecodecs.apng_decode(self._bytes(), index))
             return Raster.of(imagecodecs.png_decode(self._bytes()))
-        if white := {"L;2": 3, "L;4": 15}.get(layout):
+        if depth in (2, 4) and is_grey:
+            white = 2**depth - 1
             return Raster.of(imagecodecs.png_decode(self._bytes()) // (255 // white), white)
         return _loaded(self._image)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol, cast
 
 import numpy as np
@@ -16,6 +17,10 @@ Samples = NDArray[Any]
 TRANSPOSING = (5, 6, 7, 8)  # the EXIF orientations that exchange rows and columns
 
 _BAND = 1 << 16  # pixels converted at once: few enough to stay in the cache
+_WHOLE = 10_000
+_SHARES = np.rint(_WHOLE * to_grey(np.eye(3, 4))).astype(np.float32)  # of red, green, blue, alpha
+# These types hold the weighted sums exactly, so only the last division rounds.
+_EXACT = {np.dtype(np.uint8): np.float32, np.dtype(np.uint16): np.float64}
 # How each EXIF orientation is undone: (transpose, then the step down rows, and along columns).
 _UPRIGHT = {
     2: (False, 1, -1),
@@ -43,6 +48,7 @@ class Raster:
     maybe_lossy: str = ""  # the codec, if it may have, and does not record that
     shrink: int = 1  # how many of the original's pixels, each way, the decoder put into one
     original_shape: Shape | None = None
+    decoded: Samples | None = None  # all rows, if they are in one array that nothing else holds
 
     @classmethod
     def of(cls, samples: Samples, white: float | None = None, **meaning: Any) -> "Raster":
@@ -69,11 +75,11 @@ class Raster:
 
     def image(self, color: bool) -> Floats:
         """The upright picture. Nothing else of its size is made."""
-        ground = self._ground()
         picture = np.empty(self._turned(self.shape) + (3,) * color)
         stored = self._as_stored(picture)
-        for band in self._bands():
-            stored[band] = self._brightness(band, color, ground)
+        is_direct = self.decoded is not None and self.model == "grey" and not self.alpha
+        for band in [slice(None)] if is_direct else self._bands():
+            self._brightness(self.rows(band), color, stored[band])
         return picture
 
     def samples(self) -> Samples:
@@ -108,20 +114,26 @@ class Raster:
         rows, columns = (max(1, round(side * max_side / max(original))) for side in original)
         down, down_weights = _area_taps(original[0] / self.shrink, rows)
         across, across_weights = _area_taps(original[1] / self.shrink, columns)
-        ground = self._ground()
         picture = np.empty(self._turned((rows, columns)) + (3,) * color)
         stored = self._as_stored(picture)
         step = max(1, _BAND // (self.shape[1] * down.shape[1]))
         for top in range(0, rows, step):
             part = slice(top, top + step)
             first, last = down[part].min(), down[part].max()
-            band = self._brightness(slice(first, last + 1), color, ground)
+            samples = self.rows(slice(first, last + 1))
+            band = np.empty(samples.shape[:2] + (3,) * color)
+            self._brightness(samples, color, band)
             band = np.einsum("it,it...->i...", down_weights[part], band[down[part] - first])
             stored[part] = np.einsum("jt,ijt...->ij...", across_weights, band[:, across])
         return picture
 
     def stored(self) -> Samples:
-        """The upright samples as the file holds them, (rows, columns, channels)."""
+        """The upright samples as the file holds them, (rows, columns, channels).
+
+        They may be `decoded` itself, so drop the raster before a user can change them.
+        """
+        if self.decoded is not None and self.orientation not in _UPRIGHT:
+            return np.require(self.decoded, self.decoded.dtype.newbyteorder("="), ["C", "W"])
         first = self.rows(slice(0, 1))
         dtype = first.dtype.newbyteorder("=")
         samples = np.empty((*self._turned(self.shape), first.shape[2]), dtype)
@@ -139,7 +151,7 @@ class Raster:
         return np.dtype(np.float64 if stored.itemsize == 8 else np.float32)
 
     def _straight(self, band: slice) -> Floats:
-        planes, opacity = self._layers(band)
+        planes, opacity = self._layers(self.rows(band))
         if opacity is not None:
             planes = [*(plane / np.where(opacity > 0, opacity, 1) for plane in planes), opacity]
         return np.stack(planes, axis=-1)
@@ -156,9 +168,9 @@ class Raster:
         view = upright[::down, ::along]
         return view.swapaxes(0, 1) if transpose else view
 
-    def _layers(self, band: slice) -> tuple[list[Floats], Floats | None]:
+    def _layers(self, samples: Samples) -> tuple[list[Floats], Floats | None]:
         """(the one or three colour planes, multiplied by the opacity; the opacity)."""
-        samples, white = self.rows(band), self.white
+        white = self.white
         if self.palette is not None:
             samples, white = self.palette.take(samples[..., 0], axis=0, mode="clip"), 1
         planes = [np.divide(plane, white, dtype=float) for plane in np.moveaxis(samples, 2, 0)]
@@ -171,18 +183,47 @@ class Raster:
             planes = [np.where(opacity > 0, plane, 0) * opacity for plane in planes]
         return planes, opacity
 
+    @cached_property
     def _ground(self) -> float:
-        if not self.alpha:
-            return 0.0
-        return backdrop(cast(Any, map(self._layers, self._bands())))
+        return backdrop(cast(Any, (self._layers(self.rows(band)) for band in self._bands())))
 
-    def _brightness(self, band: slice, color: bool, ground: float) -> Floats:
-        planes, opacity = self._layers(band)
-        if ground and opacity is not None:
-            planes = [plane + (1 - opacity) for plane in planes]
-        if color:
-            return np.stack(planes * (3 // len(planes)), axis=-1)
-        return to_grey(planes)
+    @cached_property
+    def _palette_shades(self) -> tuple[Floats, Floats]:
+        """Each entry's grey, and its colour."""
+        assert self.palette is not None
+        planes = self._on_ground(np.arange(len(self.palette))[None, :, None])
+        return to_grey(planes)[0], np.stack(planes, axis=-1)[0]
+
+    def _on_ground(self, samples: Samples) -> list[Floats]:
+        planes, opacity = self._layers(samples)
+        if opacity is not None and self._ground:
+            return [plane + (1 - opacity) for plane in planes]
+        return planes
+
+    def _brightness(self, samples: Samples, color: bool, out: Floats) -> None:
+        white, is_opaque = self.white, not self.alpha
+        if self.palette is not None:
+            self._palette_shades[color].take(samples[..., 0], axis=0, out=out, mode="clip")
+        elif self.model in ("inverted", "cmyk") or not (
+            is_opaque or samples[..., -1].min() >= white
+        ):
+            _divide(self._on_ground(samples), 1, out)
+        elif self.model == "rgb" and color and is_opaque:
+            np.divide(samples, white, out=out, dtype=float)
+        elif self.model == "rgb" and not color and samples.dtype in _EXACT:
+            sums = samples.astype(_EXACT[samples.dtype]) @ _SHARES[: samples.shape[2]]
+            _divide([sums], _WHOLE * white, out)
+        else:
+            _divide([*samples.transpose(2, 0, 1)[: None if is_opaque else -1]], white, out)
+
+
+def _divide(planes: list[Samples], white: float, out: Floats) -> None:
+    """Scale one or three planes into a grey or a colour picture."""
+    if out.ndim == 2:
+        np.divide(to_grey(planes), white, out=out, dtype=float)
+        return
+    for channel, plane in enumerate(planes * (3 // len(planes))):
+        np.divide(plane, white, out=out[..., channel], dtype=float)
 
 
 class Decoder(Protocol):

@@ -77,7 +77,7 @@ class ImageFile:
         """One page, as `read_labels` gives it."""
         index = self._index(page)
         with explaining(self.name):
-            return labels_of(self._raster(index))
+            return labels_of(self._taken(index))
 
     def samples(self, page: int | None = None) -> NDArray[Any]:
         """One upright page, (rows, columns, k), without converting it to float64.
@@ -94,7 +94,7 @@ class ImageFile:
         """One upright page: a grey one as it is stored, unscaled, and any other as its `image`."""
         index = self._index(page)
         with explaining(self.name):
-            raster = self._raster(index)
+            raster = self._taken(index)
             is_plain = raster.model == "grey" and not raster.alpha
             return raster.stored()[..., 0] if is_plain else raster.image(False).astype("f4")
 
@@ -132,6 +132,13 @@ class ImageFile:
             self._latest = None  # freed before the next is decoded
             self._latest = index, self._decoder.page(index, None)
         return self._latest[1]
+
+    def _taken(self, index: int) -> Raster:
+        """A page whose samples the caller may keep."""
+        raster = self._raster(index)
+        if raster.decoded is not None:
+            self._latest = None
+        return raster
 
     def _reduced(self, max_side: int, page: int | None, color: bool) -> Reduced:
         index = self._index(page)

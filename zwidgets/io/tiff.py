@@ -90,6 +90,7 @@ class TiffDecoder(Decoder):
         return Raster.of(
             samples,
             white,
+            decoded=samples,
             alpha=plane.alpha,
             orientation=plane.orientation,
             lossy="JPEG" if is_jpeg else self._lossy_codec(page),
@@ -172,7 +173,7 @@ class TiffDecoder(Decoder):
             handle.seek(page.dataoffsets[0] + repeat * page.nbytes)
             stored = handle.read_array(self._tiff.byteorder + page.dtype.char, page.size)
         # tifffile's axes: separate samples, depth, rows, columns, interleaved samples.
-        planes = np.moveaxis(stored.reshape(page.shaped)[:, depth], 0, -1)
+        planes = stored.reshape(page.shaped)[:, depth].transpose(1, 2, 3, 0)
         return planes.reshape(page.imagelength, page.imagewidth, -1)
 
     def _check_complete(self, page: Any, repeat: int) -> None:
