@@ -20,15 +20,18 @@ def cropped(one: Regions, stride: int) -> Booleans:
     """Every `stride`-th pixel of a single object's box."""
     top, left, bottom, right = one.boxes[0].tolist()
     mask = np.zeros((-((top - bottom) // stride), -((left - right) // stride)), bool)
-    paint_runs(one.runs, as_input(np.ones(len(one.runs)), np.intp), top, left, stride, mask)
+    paint_runs(one.runs, as_input(np.ones(len(one.runs), int), np.intp), top, left, stride, mask)
     return mask
 
 
 def in_place_of(one: Regions, pieces: Regions) -> Regions:
     """The `pieces` of `cropped(one, 1)` in the picture, with the doubts about `one`."""
-    top, left = one.boxes[0, :2]
+    top, left = one.boxes[0, :2].tolist()
     doubts = {reason: flags.repeat(len(pieces)) for reason, flags in one.doubts.items()}
-    runs, boxes = pieces.runs + np.array([top, left, left]), pieces.boxes + np.tile([top, left], 2)
+    runs, boxes = (
+        pieces.runs + np.array([top, left, left]),
+        pieces.boxes + np.array([top, left] * 2),
+    )
     return replace(pieces, shape=one.shape, runs=runs, boxes=boxes, doubts=doubts)
 
 

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from zwidgets.checks import Booleans
 from zwidgets.kernels.objects.flooding import depths, hills
 from zwidgets.objects.assembly import cropped, doubted, in_place_of, joined
 from zwidgets.objects.forms import Forms, forms_of
 from zwidgets.objects.growing import Outlines
+from zwidgets.objects.morphology import widened
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.resample import enlarged
@@ -58,7 +60,9 @@ def _pieces(
     part, blocks = cropped(one, stride), (rows[:, None] // factor, columns // factor)
     distance = outlines.evidence.distance[blocks]
     solid = part & (distance > _CREVICE * quantile(distance[part], 0.5))
-    relief = depths(np.pad(solid, 1))
+    framed = np.zeros(np.add(solid.shape, 2), bool)
+    framed[1:-1, 1:-1] = solid
+    relief = depths(framed)
     deepest = float(relief.max())
     # Single objects about as thick as this one, but clearly smaller.
     round_area = math.pi * (deepest * stride) ** 2
@@ -66,8 +70,8 @@ def _pieces(
     typical = quantile(peers, 0.5) if len(peers) >= _LEAST_PEERS else math.inf
     is_large = area > 1.6 * typical
 
-    places = np.flatnonzero(relief)
-    falling = places[np.argsort(-relief.ravel()[places], kind="stable")]
+    places = np.flatnonzero(framed)
+    falling = places[np.argsort(-relief.take(places), kind="stable")]
     neck = _SLIGHT_NECK if is_large and deepest > _THIN else _CLEAR_NECK
     labels = hills(relief, falling, neck, max(2.0, 0.35 * deepest))[1:-1, 1:-1]
     if labels.max() < 2:
@@ -81,8 +85,7 @@ def _pieces(
         ~is_piece[labels] | ~solid, return_distances=False, return_indices=True
     )
     labels = labels[*nearest]
-    is_between = ndimage.maximum_filter(labels, 5) != ndimage.minimum_filter(labels, 5)
-    labels[is_between & ~solid] = 0
+    labels[widened(_seams(labels)) & ~solid] = 0
     forms = forms_of(label_regions(labels * part))
     if (forms.area / forms.convex).sum() > _STALKED * forms.area.sum():
         return None, is_large
@@ -93,6 +96,16 @@ def _pieces(
         enlarged(labels.astype(np.min_scalar_type(labels.max())), stride, inside.shape) * inside
     )
     return in_place_of(one, pieces), False
+
+
+def _seams(labels: NDArray[np.int32]) -> Booleans:
+    """True beside another label."""
+    seams = np.zeros(labels.shape, bool)
+    for marks, values in (seams, labels), (seams.T, labels.T):
+        differs = values[1:] != values[:-1]
+        marks[1:] |= differs
+        marks[:-1] |= differs
+    return seams
 
 
 def _stride(run: int, box_area: int, singles: NDArray[np.float64]) -> int:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from zwidgets.checks import Booleans
+from zwidgets.kernels.objects.colour_distances import Singles, like_shade
 from zwidgets.kernels.objects.masked_sums import peaks
 from zwidgets.objects.ground import contrast_with_ground
 from zwidgets.objects.growing import PALEST, bold_level
 from zwidgets.objects.lighting import Background, fit_background
 from zwidgets.objects.morphology import Parts, border_of, narrowed, widened
-from zwidgets.objects.overview import Overview, thinned
+from zwidgets.objects.overview import Overview
 from zwidgets.objects.shadows import LEAST_SHADOW, without_shadows
 from zwidgets.objects.strength import (
     Levels,
@@ -23,6 +24,7 @@ from zwidgets.objects.surroundings import may_be_surroundings
 from zwidgets.resample import binned
 
 _PLAIN_BORDER = 0.4  # of the picture's range
+_NOISE = 4  # standard deviations
 _STRAY = 0.02  # of what is found: more than this outside the object is a second, paler thing
 _PALE_SHADE = 0.1  # of an object: so much pale shade may be a soft shadow or a grey wing
 
@@ -35,41 +37,49 @@ def lone_outline(overview: Overview) -> Outline | None:
     backgrounds = [fit_background(overview)]
     strength = strength_against(backgrounds[0], overview)
     clutter = clutter_of(strength, overview.blur)
-    level = bold_level(strength, 4 * clutter)
-    is_bold = strength > level
-    found = is_bold | narrowed(strength > max(PALEST * level, 4 * clutter))
+    level = bold_level(strength, _NOISE * clutter)
+    found = (strength > level) | narrowed(strength > max(PALEST * level, _NOISE * clutter))
     if not backgrounds[0].is_even:
         backgrounds = backgrounds[0].lightings(overview.means, *overview.grid, found)
         strength = strength_against(backgrounds[0], overview)
         clutter = clutter_of(strength, overview.blur)
-    levels = Levels(mean_strength(strength, found), clutter)
-    if max(levels.fringe, border_of(strength).max()) > levels.core:
+    part = _only_part(found, strength, Levels(mean_strength(strength, found), clutter))
+    if part is None or may_be_surroundings(part):
         return None
-    regions = Parts(strength > levels.fringe).regions
-    is_thing = peaks(strength, regions.runs, regions.starts) > levels.bold
-    if np.count_nonzero(is_thing) != 1 or hides_the_subject(found, found, strength, clutter):
-        return None
-    part = Parts.of(regions.chosen(is_thing))
-    rest = ~part.mask
-    if np.count_nonzero(found & rest) > _STRAY * np.count_nonzero(found):
-        return None
-    if not stands_out(strength, found & (strength > levels.core), rest) or may_be_surroundings(
-        part
-    ):
-        return None
-    is_dark = _has_dark_parts(found, overview, backgrounds[0])
-    if is_dark and _may_cast_shadow(found & part.mask, overview):
+    shows_shade = _shows_shade(found, overview, backgrounds[0], clutter)
+    if shows_shade and _may_cast_shadow(found & part.mask, overview):
         return None
     return Outline(part.mask, np.zeros(overview.shape, bool), strength, backgrounds)
 
 
-def _has_dark_parts(mask: Booleans, overview: Overview, background: Background) -> bool:
-    """Whether enough of the mask may be darker than the ground to be a shadow."""
-    if not background.is_even:
-        return True
-    on = thinned(mask, 2**10)
-    is_dark = np.add.reduce(thinned(overview.means, 2**10) - background.coefficients) < 0
-    return bool(np.count_nonzero(is_dark & on) > LEAST_SHADOW / 2 * np.count_nonzero(on))
+def _only_part(found: Booleans, strength: Singles, levels: Levels) -> Parts | None:
+    """What was `found`, with its fringe, if that is one part and stands clear of all else."""
+    if max(levels.fringe, border_of(strength).max()) > levels.core:
+        return None
+    regions = Parts(strength > levels.fringe).regions
+    is_bold = peaks(strength, regions.runs, regions.starts) > levels.bold
+    if np.count_nonzero(is_bold) != 1 or hides_the_subject(found, found, strength, levels.clutter):
+        return None
+    index = int(is_bold.argmax())
+    part = Parts.of(regions[index : index + 1])
+    rest = ~part.mask
+    is_alone = np.count_nonzero(found & rest) <= _STRAY * np.count_nonzero(found)
+    return (
+        part if is_alone and stands_out(strength, found & (strength > levels.core), rest) else None
+    )
+
+
+def _shows_shade(mask: Booleans, overview: Overview, ground: Background, clutter: float) -> bool:
+    """Whether enough of the mask looks like dimmed ground to be a shadow."""
+    step = overview.coarse_step
+    colours, mask = np.ascontiguousarray(overview.colours[:, ::step, ::step]), mask[::step, ::step]
+    surface, cell = ground.coefficients, mask.size
+    if not ground.is_even:
+        surface, cell = ground.surface(*(places[::step] for places in overview.grid)), 1
+    light = ((surface - overview.low) / overview.span - overview.black).astype(np.float32)
+    shade = like_shade(colours, overview.black, light, cell, 2 * clutter) & mask
+    least = LEAST_SHADOW / 4 * np.count_nonzero(mask)
+    return bool(np.count_nonzero(shade) > least and np.count_nonzero(narrowed(shade)) > least)
 
 
 def _may_cast_shadow(mask: Booleans, overview: Overview) -> bool:

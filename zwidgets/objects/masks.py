@@ -54,7 +54,7 @@ def number_labels(image: NDArray[Any]) -> Numbered:
     if image.dtype == bool:
         return Numbered(runs, connect(runs), {})
     values = _whole_numbers(values)
-    is_white = any((values == white).all() for white in WHITES)
+    is_white = not len(values) or (values[0] in WHITES and (values == values[0]).all())
     return Numbered(runs, connect(runs) if is_white else values, {})
 
 

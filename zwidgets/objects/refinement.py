@@ -12,7 +12,7 @@ from zwidgets.objects.morphology import narrowed, widened
 from zwidgets.objects.overview import Overview
 from zwidgets.resample import enlarged
 
-_CHUNK_PIXELS = 2**17
+_CHUNK_PIXELS = 2**16
 # Cameras store light on a curve: a pixel that a dark object half covers is less than half as dark.
 _DARK_SHARE = 0.4
 _CLEAR = 8  # a step of fewer standard deviations is judged on the overview, not on single pixels
@@ -28,7 +28,7 @@ def refined(
     full = enlarged(mask, factor, (rows, columns))
     # Views of every square of `factor` pixels. A short last block takes the last square.
     square = min(factor, rows), min(factor, columns)
-    squares = sliding_window_view(np.moveaxis(channels, 0, -1), square, axis=(0, 1))
+    squares = sliding_window_view(np.moveaxis(channels, 0, -1), (*square, len(channels)))[:, :, 0]
     targets = sliding_window_view(full, square, writeable=True)
     places, step = np.flatnonzero(band), max(1, _CHUNK_PIXELS // factor**2)
     for first in range(0, len(places), step):
@@ -43,8 +43,8 @@ def refined(
         top, left = np.divmod(chunk, mask.shape[1])
         down = np.minimum(factor * top, len(targets) - 1)
         corners = down, np.minimum(factor * left, targets.shape[1] - 1)
-        pixels = squares[corners].reshape(len(chunk), len(channels), -1)
-        progress = np.einsum("ci,icp->ip", weights / overview.span, pixels)
+        pixels = squares[corners].reshape(len(chunk), -1, len(channels)).astype(np.float64)
+        progress = (pixels @ (weights.T / overview.span)[..., None])[..., 0]
         is_object = progress > (least + overview.low / overview.span * weights.sum(axis=0))[:, None]
 
         is_far = (weights * own).sum(axis=0) > least

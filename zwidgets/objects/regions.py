@@ -1,6 +1,6 @@
 """The objects of a label image as runs of pixels, which cost in proportion to their outlines."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class Regions:
         starts = as_input(starts - starts[0], np.intp)
         doubts = {reason: flags[part] for reason, flags in self.doubts.items()}
         labels, boxes = self.labels[part], self.boxes[part]
-        return replace(self, labels=labels, runs=runs, starts=starts, boxes=boxes, doubts=doubts)
+        return Regions(self.shape, labels, runs, starts, boxes, doubts, self.aspect)
 
     def chosen(self, kept: NDArray[np.bool_]) -> "Regions":
         """The objects where `kept` is True."""

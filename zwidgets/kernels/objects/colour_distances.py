@@ -146,12 +146,16 @@ def side_colours(
             counts[kind] = 0.0
             for channel in range(channels):
                 sums[kind, channel] = 0.0
-        for i in range(top, bottom):
-            for j in range(left, right):
-                kind = inside[i, j] + 2 * band[i, j]
-                counts[kind] += 1.0
-                for channel in range(channels):
-                    sums[kind, channel] += pixels[channel, i, j]
+        for in_band in range(2):
+            if counts[0] and counts[1]:
+                break
+            for i in range(np.uintp(top), np.uintp(bottom)):
+                for j in range(np.uintp(left), np.uintp(right)):
+                    if band[i, j] == in_band:
+                        own = np.uintp(inside[i, j] + 2 * in_band)
+                        counts[own] += 1.0
+                        for channel in range(channels):
+                            sums[own, channel] += pixels[channel, i, j]
         for side in range(2):
             kind = side if counts[side] else side + 2
             for channel in range(channels):
