@@ -202,6 +202,53 @@ def test_a_picture_cut_into_bands_has_the_moments_of_its_small_twin(dtype):
     )
 
 
+@pytest.mark.parametrize("method", ["area", "midpoint"])
+@pytest.mark.parametrize("rows", [1200, 1203])
+def test_mirror_image_bands_add_up_to_the_whole(method, rows):
+    image = noise(rows, 1210) - 0.5
+    moments = zw.zernike_moments(image, 30, method=method)
+    cut = (  # each part is off centre, so its bands are not paired
+        zw.zernike_moments(
+            part, 30, disc=zw.Disc(((rows - 1) / 2 - top, 604.5), rows / 2), method=method
+        )
+        for top, part in [(0, image[:500]), (500, image[500:])]
+    )
+    assert relative_error(moments.values, sum(part.values for part in cut)) < 1e-12
+
+
+@pytest.mark.parametrize("method", ["area", "midpoint"])
+@pytest.mark.parametrize(
+    ("shape", "radius", "order"),
+    [
+        ((64, 64), 32, 20),
+        ((63, 63), 31.5, 13),
+        ((8, 11), 4, 7),
+        ((11, 8), 20, 6),  # no rim in the picture
+        ((11, 11), 5, 9),  # pixel centres on the rim
+        ((10, 10), 5 * 2**0.5, 2),  # the picture's corners on the rim
+        ((30, 41), 8.3, 64),
+        ((1, 3), 0.6, 1),
+    ],
+)
+def test_a_large_stack_equals_its_single_pictures(shape, radius, order, method):
+    images, chosen = noise(137, *shape), [0, 5, 11, 59, 60, 124, 136]
+    options = {"disc": zw.Disc((np.array(shape) - 1) / 2, radius), "method": method}
+    moments = zw.zernike_moments(images[:, None], order, channel_axis=1, **options)
+    for index, rebuilt in zip(chosen, moments.reconstruct()[chosen, 0], strict=True):
+        single = zw.zernike_moments(images[index], order, **options)
+        assert_allclose(moments.values[index, 0], single.values, atol=2e-14, rtol=0)
+        assert_allclose(rebuilt, single.reconstruct(), atol=1e-12, rtol=0)
+        assert not rebuilt[~single.support].any()
+
+
+def test_nan_in_a_large_stack_matters_only_inside_the_disc():
+    images = np.where(zw.Disc.inscribed((16, 16)).mask((16, 16)), np.ones((100, 1, 1)), np.nan)
+    assert_allclose(zw.zernike_moments(images, 6)[0, 0], 1)
+    images[98, 9, 9] = np.nan
+    with pytest.raises(ValueError, match="1 missing"):
+        zw.zernike_moments(images, 6)
+
+
 def test_nan_is_refused_inside_the_disc_and_harmless_outside():
     image = np.where(zw.Disc.inscribed((32, 32)).mask((32, 32)), 1.0, np.nan)
     moments = zw.zernike_moments(image, 12)

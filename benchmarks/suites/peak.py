@@ -50,8 +50,9 @@ def useful_operations(size, order):
 def kernels(image, order):
     """The two kernels of a midpoint transform, on the picture in one piece."""
     table, grid = tables(order), grid_of(zw.Disc.inscribed(image.shape))
+    stack = as_input(image[None])
     values = analyze_chords(
-        as_input(image[None]), grid, order, False, table.to_legendre, table.gegenbauer
+        stack, stack[:0], grid, order, False, table.to_legendre, table.gegenbauer
     )
     chords_to_zernike(values, order, table.turning)
 

@@ -8,7 +8,7 @@ Negative indices do not wrap. `NUMBA_BOUNDSCHECK=1` checks every lane that is to
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -20,6 +20,7 @@ from zwidgets.kernels.numba_private import CPU_FEATURES, cgutils
 
 # Numba's cache is keyed by the same features, so cached code always has the matching width.
 LANES = 8 if "+avx512f" in CPU_FEATURES else 4
+CACHE_LINE = 8  # doubles
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT32 = ir.IntType(32)
@@ -173,6 +174,76 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(*_place(array), _vector), emit
 
 
+def _pairs_across(context: Any, builder: Any, signature: Any, values: Any) -> Iterator[Any]:
+    """For each lane, the address of two entries: at `array[index]`, and on along the first axis."""
+    two_lanes = ir.VectorType(ir.IntType(1), LANES)([1, 1] + [0] * (LANES - 2))
+    first = builder.extract_value(values[1], 0)
+    last = builder.insert_value(values[1], builder.add(first, first.type(LANES - 1)), 0)
+    _address(context, builder, signature, (values[0], last), two_lanes)  # for its check of bounds
+    start = builder.ptrtoint(_address(context, builder, signature, values, two_lanes), first.type)
+    # Hidden from LLVM, which would step a pointer for each lane and run out of registers.
+    start = builder.asm(ir.FunctionType(start.type, [start.type]), "", "=r,0", [start], False)
+    strides = context.make_array(signature.args[0])(context, builder, values[0]).strides
+    for lane in range(LANES):
+        offset = builder.mul(builder.extract_value(strides, 0), first.type(lane))
+        pair = ir.VectorType(ir.DoubleType(), 2)
+        yield builder.inttoptr(builder.add(start, offset), pair.as_pointer())
+
+
+def _pick(builder: Any, a: Any, b: Any, lanes: Iterable[int]) -> Any:
+    """These lanes of `a` followed by `b`."""
+    lanes = list(lanes)
+    return builder.shuffle_vector(a, b, ir.VectorType(_INT32, len(lanes))(lanes))
+
+
+def _interleave(builder: Any, a: Any, b: Any, step: int) -> list[Any]:
+    """Transpose the 2 x 2 blocks that `a` and `b` form, of runs of `step` lanes."""
+    lows = [i + (LANES - step if i & step else 0) for i in range(LANES)]
+    return [_pick(builder, a, b, (i + shift for i in lows)) for shift in (0, step)]
+
+
+@intrinsic
+def load_across(_: Any, array: Any, index: Any) -> Any:
+    """Two vectors with lanes along the first axis: from `array[index]` and the entry after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = [
+            builder.load(at, align=8) for at in _pairs_across(context, builder, signature, values)
+        ]
+        parts = parts[::2] + parts[1::2]
+        while len(parts) > 2:
+            lanes = range(2 * parts[0].type.count)
+            parts = [_pick(builder, *parts[i : i + 2], lanes) for i in range(0, len(parts), 2)]
+        vectors = _interleave(builder, parts[0], parts[1], 1)
+        return context.make_tuple(builder, signature.return_type, vectors)
+
+    return types.UniTuple(_vector, 2)(*_place(array)), emit
+
+
+@intrinsic
+def store_across(_: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+    """Write two vectors to where `load_across` reads them."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        for lane, at in enumerate(_pairs_across(context, builder, signature, values)):
+            builder.store(_pick(builder, values[2], values[3], (lane, LANES + lane)), at, align=8)
+
+    return types.void(*_place(array), _vector, _vector), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to fetch the cache line of `array.flat[offset]`, which may lie outside the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start = context.make_array(signature.args[0])(context, builder, values[0]).data
+        to_read, second_level, is_data = _INT32(0), _INT32(2), _INT32(1)
+        address = builder.gep(start, [values[1]])
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, second_level, is_data)
+
+    return types.void(_place(array)[0], types.intp), emit
+
+
 @intrinsic
 def load_between(_: Any, array: Any, index: Any, first: Any, stop: Any) -> Any:
     """As `load` for lanes `first` to `stop - 1`. The others are zero and are not read."""
@@ -272,6 +343,20 @@ def total(_: Any, vector: Any) -> Any:
         return builder.extract_element(sums, _INT32(0))
 
     return types.float64(_vector), emit
+
+
+@intrinsic
+def four_totals(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """The `total` of each, in the first four lanes, for little more than the cost of one."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        def add_pairs(a: Any, b: Any, step: int) -> Any:
+            return builder.fadd(*_interleave(builder, a, b, step))
+
+        sums = add_pairs(add_pairs(values[0], values[1], 1), add_pairs(values[2], values[3], 1), 2)
+        return sums if LANES == 4 else add_pairs(sums, sums, 4)
+
+    return _vector(_vector, _vector, _vector, _vector), emit
 
 
 @subroutine

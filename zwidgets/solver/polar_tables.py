@@ -8,7 +8,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.fits.polar_grid import Tables
-from zwidgets.kernels.moments.chord_tables import _rescale
+from zwidgets.kernels.moments.chord_tables import rescale
 from zwidgets.kernels.moments.multiply import STRIP_ROWS, TILE_COLUMNS
 from zwidgets.moments.transforms.quadrature import gauss_rule
 
@@ -55,5 +55,5 @@ def _radial_recurrence(order: int) -> Floats:
     q, step = np.ogrid[: order + 1 : 2, : order + 4]
     degree = q + step
     rise = np.where(step % 2, step + 1, degree + q + 2) * (degree < order)
-    factors, scales = _rescale(rise / (2 * np.sqrt((degree + 1) * (degree + 2))))
+    factors, scales = rescale(rise / (2 * np.sqrt((degree + 1) * (degree + 2))))
     return np.array([factors, scales * np.sqrt(2 * q + 2)])

@@ -4,9 +4,16 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
-from zwidgets.kernels.moments.chebyshev import GROUP, add_points, collect, group_positions
+from zwidgets.kernels.moments.chebyshev import (
+    BATCH,
+    GROUP,
+    add_points,
+    collect,
+    group_positions,
+    new_lanes,
+)
 from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, multiply_strip
-from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, project, restart
+from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, new_state, project, restart
 from zwidgets.kernels.moments.spans import (
     Grid,
     chord_powers,
@@ -14,17 +21,18 @@ from zwidgets.kernels.moments.spans import (
     column_span,
     fold,
     half_chord,
-    locate,
     new_series,
     row_span,
     span,
 )
 from zwidgets.kernels.simd import (
+    CACHE_LINE,
     LANES,
     as_written,
     keep_first,
     load,
     load_between,
+    prefetch,
     ramp,
     reverse,
     shift_in,
@@ -60,11 +68,24 @@ def _read_chord(
 
 
 @inlined
-def _sum_chord(line: Floats, first: int, last: int, grid: Grid, s: float, lanes: Floats) -> None:
-    """Add the Chebyshev sums of the weights in `line` to `lanes`."""
+def _sum_chord(
+    line: Floats,
+    ends: tuple[int, int],
+    grid: Grid,
+    s: float,
+    lanes: Floats,
+    i: int,
+    pictures: Floats,
+    ahead: int,
+) -> None:
+    """Add the Chebyshev sums of the weights in `line` to `lanes[i]`.
+
+    Meanwhile the row of `pictures` that starts at the flat index `ahead` is fetched.
+    """
     as_written()
+    first, last = ends
     points, pairs = fold(first, last, grid[1])
-    terms, end = len(lanes) - 1, GROUP + last - first + 1
+    end, pace = GROUP + last - first + 1, 2 if pairs else 1
     offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
     for p in range(0, points, GROUP):
         a, b = load(line, (GROUP + p,)), load(line, (GROUP + p + LANES,))
@@ -81,19 +102,30 @@ def _sum_chord(line: Floats, first: int, last: int, grid: Grid, s: float, lanes:
             b, y = keep_first(b, points - p - LANES), keep_first(y, pairs - p - LANES)
             c, z = keep_first(c, points - p - 2 * LANES), keep_first(z, pairs - p - 2 * LANES)
         t, u, v = group_positions(offsets, step)
-        add_points(lanes, terms, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
+        add_points(lanes, i, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
         offsets += splat(GROUP)
+        for j in range(0, 2 * GROUP, CACHE_LINE):
+            prefetch(pictures, ahead + first + pace * p + j)
 
 
 @kernel
 def analyze_chords(
-    pictures: Floats, grid: Grid, order: int, edges: bool, conversion: Floats, gegenbauer: Floats
+    pictures: Floats,
+    mirrored: Floats,
+    grid: Grid,
+    order: int,
+    edges: bool,
+    conversion: Floats,
+    gegenbauer: Floats,
 ) -> Floats:
     """Chord coefficients, (pictures, count), of a stack (pictures, rows, columns).
 
     Without `edges` they are midpoint sums, and `conversion` is `Tables.to_legendre`. With them,
     they are exact integrals along the lines between rows, of the pixel below less the pixel above,
     and `conversion` is `Tables.to_integrals`.
+
+    `mirrored` is empty, or the band that lies as far below the disc's centre as `pictures` lies
+    above it. The two are summed, and share the work across the chords.
     """
     as_written()
     count, rows, columns = pictures.shape
@@ -103,21 +135,29 @@ def analyze_chords(
     if edges:  # skip lines that only touch the disc
         first, last = first + (half_chord(grid, first) == 0), last - (half_chord(grid, last) == 0)
     points, pairs = fold(first, last, grid[0])
+    if len(mirrored):
+        points = pairs = max(0, last - first + 1)
+        last = rows - 1 + shift - first
     powers = chord_powers(grid, first, points, order + 3)
     half, terms = powers.shape[1], (order + shift) // 2 + 1
     series = new_series(terms, 2 * half if pairs else half)
-    line, lanes = np.empty(columns + 3 * GROUP), np.zeros((terms + 1, 2, LANES))
-    state, sums = np.empty((5, half)), np.empty(order + 1 + LANES)
+    line, lanes = np.empty(columns + 3 * GROUP), new_lanes(terms)
+    state, sums = new_state(half), np.empty(order + 1 + LANES)
     factors, scales = gegenbauer[0], gegenbauer[1]
     pixel_area = splat(1 / (grid[2] * grid[3]))
     out = np.empty((count, (order + 1) * (order + 2) // 2))
 
     for picture in range(count):
-        for row in range(first, last + 1):
-            chord, slot = locate(row, first, last, points, half)
-            left, right = _read_chord(pictures, picture, row, grid, edges, powers[1, chord], line)
-            _sum_chord(line, left, right, grid, powers[1, chord], lanes)
-            collect(lanes, terms, series, slot)
+        for side in range(2):
+            band = mirrored if side and len(mirrored) else pictures
+            chords, start, sense = (pairs, last, -1) if side else (points, first, 1)
+            for chord in range(chords):
+                row, s = start + sense * chord, powers[1, chord]
+                ends = _read_chord(band, picture, row, grid, edges, s, line)
+                ahead = (picture * rows + row + 2 * sense) * columns
+                _sum_chord(line, ends, grid, s, lanes, chord % BATCH, band, ahead)
+                if chord % BATCH == BATCH - 1 or chord == chords - 1:
+                    collect(lanes, series, side * half + chord - chord % BATCH)
         # From Chebyshev sums to Legendre sums, in place. Going from the highest degree down and
         # writing row m to m + 1 leaves the rows that are still needed intact.
         for parity in range(2):

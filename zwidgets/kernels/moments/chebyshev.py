@@ -10,21 +10,24 @@ at a time, so there must be a spare one.
 
 from typing import Any
 
+import numpy as np
+
 from zwidgets.checks import Floats
-from zwidgets.kernels.jit import inlined
+from zwidgets.kernels.jit import inlined, subroutine
 from zwidgets.kernels.simd import (
     LANES,
     as_written,
     clip_to_unit,
+    four_totals,
     load,
-    put,
     splat,
     splat_from,
     store,
-    total,
+    store_between,
 )
 
 GROUP = 3 * LANES  # points taken at once
+BATCH = 4  # series whose lanes are summed at once
 
 
 @inlined
@@ -42,9 +45,15 @@ def _seed(points: Any) -> Any:
     return second + second, even * second, even, odd * t, odd * t
 
 
+@subroutine
+def new_lanes(terms: int) -> Floats:
+    """Zeroed sums (BATCH, terms, 2, LANES) for `add_points`, with a spare term."""
+    return np.zeros((BATCH, terms + 1, 2, LANES))
+
+
 @inlined
-def add_points(lanes: Floats, terms: int, first: Any, second: Any, third: Any) -> None:
-    """Add weight * T_k(t) to `lanes` (terms, 2, LANES).
+def add_points(lanes: Floats, i: int, first: Any, second: Any, third: Any) -> None:
+    """Add weight * T_k(t) to `lanes[i]`.
 
     Each vector of points is (t, the weight of even degrees, the weight of odd degrees).
     """
@@ -52,26 +61,33 @@ def add_points(lanes: Floats, terms: int, first: Any, second: Any, third: Any) -
     u0, a0, b0, c0, d0 = _seed(first)
     u1, a1, b1, c1, d1 = _seed(second)
     u2, a2, b2, c2, d2 = _seed(third)
-    for m in range(0, terms, 2):
-        store(lanes, (m, 0, 0), load(lanes, (m, 0, 0)) + b0 + b1 + b2)
-        store(lanes, (m, 1, 0), load(lanes, (m, 1, 0)) + d0 + d1 + d2)
+    for m in range(0, lanes.shape[1] - 1, 2):
+        store(lanes, (i, m, 0, 0), load(lanes, (i, m, 0, 0)) + b0 + b1 + b2)
+        store(lanes, (i, m, 1, 0), load(lanes, (i, m, 1, 0)) + d0 + d1 + d2)
         a0, a1, a2 = u0 * b0 - a0, u1 * b1 - a1, u2 * b2 - a2
         c0, c1, c2 = u0 * d0 - c0, u1 * d1 - c1, u2 * d2 - c2
-        store(lanes, (m + 1, 0, 0), load(lanes, (m + 1, 0, 0)) + a0 + a1 + a2)
-        store(lanes, (m + 1, 1, 0), load(lanes, (m + 1, 1, 0)) + c0 + c1 + c2)
+        store(lanes, (i, m + 1, 0, 0), load(lanes, (i, m + 1, 0, 0)) + a0 + a1 + a2)
+        store(lanes, (i, m + 1, 1, 0), load(lanes, (i, m + 1, 1, 0)) + c0 + c1 + c2)
         b0, b1, b2 = u0 * a0 - b0, u1 * a1 - b1, u2 * a2 - b2
         d0, d1, d2 = u0 * c0 - d0, u1 * c1 - d1, u2 * c2 - d2
 
 
 @inlined
-def collect(lanes: Floats, terms: int, series: Floats, slot: int) -> None:
-    """Sum `lanes` into the series in `slot`, and set them to zero."""
+def _take(lanes: Floats, i: int, m: int, parity: int) -> Any:
+    sums = load(lanes, (i, m, parity, 0))
+    store(lanes, (i, m, parity, 0), splat(0.0))
+    return sums
+
+
+@inlined
+def collect(lanes: Floats, series: Floats, slot: int) -> None:
+    """Sum `lanes` into the `BATCH` series from `slot` on, and set them to zero."""
     as_written()
-    for m in range(terms):
-        put(series, (0, m, slot), total(load(lanes, (m, 0, 0))))
-        put(series, (1, m, slot), total(load(lanes, (m, 1, 0))))
-        store(lanes, (m, 0, 0), splat(0.0))
-        store(lanes, (m, 1, 0), splat(0.0))
+    for m in range(lanes.shape[1] - 1):
+        for parity in range(2):
+            a, b = _take(lanes, 0, m, parity), _take(lanes, 1, m, parity)
+            totals = four_totals(a, b, _take(lanes, 2, m, parity), _take(lanes, 3, m, parity))
+            store_between(series, (parity, m, slot), 0, BATCH, totals)
 
 
 @inlined

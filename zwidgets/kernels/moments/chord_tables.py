@@ -55,7 +55,7 @@ def _legendre_in_chebyshev(size: int) -> Floats:
     return present * np.where(m == 0, 1, 2) * c[np.abs(k - m) // 2] * c[(k + m) // 2]
 
 
-def _rescale(couplings: Floats) -> tuple[Floats, Floats]:
+def rescale(couplings: Floats) -> tuple[Floats, Floats]:
     """Turn x p[j] = c[j] p[j+1] + c[j-1] p[j-1] into the form that `recurrence` runs.
 
     Returns its factors, and the scales with p[j] = scale[j] q[j]. A coupling of 0 ends a row.
@@ -72,7 +72,7 @@ def _rescale(couplings: Floats) -> tuple[Floats, Floats]:
 
 def _gegenbauer(size: int) -> Floats:
     k, j = np.ogrid[:size, 1 : size + 1]
-    factors, scales = _rescale(0.5 * np.sqrt(j * (j + 2 * k + 1) / ((j + k + 1) * (j + k))))
+    factors, scales = rescale(0.5 * np.sqrt(j * (j + 2 * k + 1) / ((j + k + 1) * (j + k))))
     weight_integrals = np.pi * np.cumprod((2 * k + 1) / (2 * k + 2), axis=0)
     return np.array([factors, scales * np.sqrt((k + 0.5) / weight_integrals)])
 
@@ -85,7 +85,7 @@ def _turning(size: int) -> Floats:
     """
     n, j = np.ogrid[:size, :size]
     k = np.maximum(n - j, 0)
-    factors, scales = _rescale(k * np.sqrt(((n + 1) ** 2 - k**2) / np.abs(4 * k**2 - 1)))
+    factors, scales = rescale(k * np.sqrt(((n + 1) ** 2 - k**2) / np.abs(4 * k**2 - 1)))
     q = n % 2 + 2 * j
     binomial_steps = np.where(j == 0, 1.0, np.maximum(n - q + 2, 0) / np.maximum(n + q, 1))
     shares = np.cumprod(binomial_steps, axis=1) * np.where(q == 0, 1.0, np.sqrt(2))

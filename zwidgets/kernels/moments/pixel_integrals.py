@@ -20,7 +20,8 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
-from zwidgets.kernels.moments.chebyshev import GROUP, add_points, collect
+from zwidgets.kernels.moments.chebyshev import BATCH, GROUP, add_points, collect, new_lanes
+from zwidgets.kernels.moments.multiply import FIRST
 from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.simd import LANES, as_written, load
 
@@ -82,8 +83,8 @@ def rim_spectrum(pictures: Floats, rim: Floats, top: int) -> Floats:
     out = np.zeros((len(pictures), top + 1, 2))
     flat = pictures.reshape(len(pictures), -1)
     points, terms = rim.shape[1] // GROUP * GROUP, top // 2 + 1
-    steps, lanes = np.empty((2, points)), np.zeros((terms + 1, 2, LANES))
-    series = np.empty((2, terms, 2))
+    steps, lanes = np.empty((2, points)), new_lanes(terms)
+    series = np.empty((2, terms, BATCH))
     for picture in range(len(pictures)):
         before = whole = 0.0
         for p in range(points):
@@ -99,8 +100,8 @@ def rim_spectrum(pictures: Floats, rim: Floats, top: int) -> Floats:
                     _crossings(rim, steps, slot, p),
                     _crossings(rim, steps, slot, p + LANES),
                 )
-                add_points(lanes, terms, first, second, _crossings(rim, steps, slot, p + 2 * LANES))
-            collect(lanes, terms, series, slot)
+                add_points(lanes, slot, first, second, _crossings(rim, steps, slot, p + 2 * LANES))
+        collect(lanes, series, FIRST)
         out[picture, 0, 0] = whole
         earlier, sines = 0.0, series[0, 0, 1]
         for q in range(1, top + 1):

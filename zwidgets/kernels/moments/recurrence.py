@@ -5,11 +5,29 @@ weights in EVEN and odd ones those in ODD, so x and -x can share a lane. `projec
 work on four terms at a time, so `factors` and `sums` need three spare entries.
 """
 
+import numpy as np
+
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import subroutine
-from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store, total
+from zwidgets.kernels.simd import (
+    CACHE_LINE,
+    LANES,
+    as_written,
+    four_totals,
+    load,
+    splat,
+    splat_from,
+    store,
+    store_between,
+)
 
 X, PREVIOUS, CURRENT, EVEN, ODD = range(5)
+
+
+@subroutine
+def new_state(points: int) -> Floats:
+    """Rows are an odd number of cache lines long, so that no two compete for the same sets."""
+    return np.empty((5, (points // CACHE_LINE + 1 | 1) * CACHE_LINE))
 
 
 @subroutine
@@ -31,7 +49,7 @@ def project(
             s3, b = s3 + a * odd, f3 * x * a - b
             store(state, (PREVIOUS, i), a)
             store(state, (CURRENT, i), b)
-        sums[j], sums[j + 1], sums[j + 2], sums[j + 3] = total(s0), total(s1), total(s2), total(s3)
+        store_between(sums, (j,), 0, 4, four_totals(s0, s1, s2, s3))
 
 
 @subroutine

@@ -38,7 +38,7 @@ def analyze_regions(
                 canvas[offset + column] = picture[row, column] if picture.size else 1.0
         alone = scratch[1][: height * width].reshape(1, height, width)
         grid = discs[index, 0] - top, discs[index, 1] - left, discs[index, 2], discs[index, 2]
-        values = analyze_chords(alone, grid, order, edges, conversion, gegenbauer)
+        values = analyze_chords(alone, alone[:0], grid, order, edges, conversion, gegenbauer)
         for place in range(out.shape[1]):
             out[index, place] = values[0, place]
     return out

@@ -8,7 +8,7 @@ from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.moments.chebyshev import GROUP, group_positions, series_parts
 from zwidgets.kernels.moments.multiply import STRIP_ROWS, multiply_strip
-from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, restart
+from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, new_state, restart
 from zwidgets.kernels.moments.spans import (
     Grid,
     chord_powers,
@@ -83,7 +83,7 @@ def synthesize_chords(
     powers = chord_powers(grid, first, points, order + 2)
     half, terms = powers.shape[1], order // 2 + 1
     series = new_series(terms, 2 * half if pairs else half)
-    state, sums = np.empty((5, half)), np.empty(order + 1 + LANES)
+    state, sums = new_state(half), np.empty(order + 1 + LANES)
     factors, scales = gegenbauer[0], gegenbauer[1]
 
     for picture in range(len(out)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel, subroutine
-from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, project, restart
+from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, new_state, project, restart
 from zwidgets.kernels.simd import LANES, as_written, ramp, splat, store
 
 
@@ -24,7 +24,7 @@ def chords_to_zernike(values: Floats, order: int, turning: Floats) -> None:
     """Convert in place."""
     as_written()
     factors, scales, shares = turning[0], turning[1], turning[2]
-    state, sums = np.empty((5, (order // 2 // LANES + 1) * LANES)), np.empty(order + 1 + LANES)
+    state, sums = new_state(order // 2 + 1), np.empty(order + 1 + LANES)
     for row in values:
         for n in range(order + 1):
             block = row[n * (n + 1) // 2 :]
@@ -42,7 +42,7 @@ def zernike_to_chords(values: Floats, order: int, turning: Floats) -> None:
     """Convert in place."""
     as_written()
     factors, scales, shares = turning[0], turning[1], turning[2]
-    state, sums = np.empty((5, (order // 2 // LANES + 1) * LANES)), np.empty(order + 1 + LANES)
+    state, sums = new_state(order // 2 + 1), np.empty(order + 1 + LANES)
     for row in values:
         for n in range(order + 1):
             block = row[n * (n + 1) // 2 :]

@@ -55,7 +55,7 @@ def analyze_sections(
             _blend(slab, plane, shares[i], disc, scratch[0])
             picture, share = scratch[1], 1.0
         top, conversion = (order + 1, table.to_integrals) if edges else (order, table.to_legendre)
-        values = analyze_chords(picture, disc, top, edges, conversion, table.gegenbauer)
+        values = analyze_chords(picture, slab[:0], disc, top, edges, conversion, table.gegenbauer)
         chords_to_zernike(values, top, table.turning)
         if edges:
             rim = trace_rim(disc, slab.shape[1], slab.shape[2])

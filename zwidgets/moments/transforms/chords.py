@@ -20,32 +20,67 @@ from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.moments.synthesis import synthesize_chords
 from zwidgets.kernels.moments.turning import chords_to_zernike, zernike_to_chords
 from zwidgets.kernels.order.error_sums import chord_errors
-from zwidgets.moments.transforms.chunks import join_chunks, row_bands, stack_chunks
+from zwidgets.moments.transforms.chunks import is_one_chunk, join_chunks, row_bands, stack_chunks
+from zwidgets.moments.transforms.stack_programs import (
+    analyze_together,
+    suits_stack,
+    synthesize_together,
+)
 from zwidgets.threads import thread_map
 
-_WHOLE_PIXELS = 2**16  # a picture this small is not worth cutting or cropping
+_WHOLE_PIXELS = 2**16  # a picture this small is not worth cropping before it is copied
+
+_NO_BAND = as_input(np.empty((0, 0, 0)))
+
+_Sums = list[Floats]
 
 _rim = lru_cache(maxsize=16)(trace_rim)
 
 
 def analyze(pictures: NDArray[Any], disc: Disc, order: int, method: str) -> Floats:
     """Moments (..., count) of pictures (..., rows, columns), by "area" or "midpoint"."""
-    transform = _integrate_pixels if method == "area" else _sum_centers
-    if pictures.size <= _WHOLE_PIXELS and pictures.ndim == 2:
-        return transform(as_input(pictures[None]), grid_of(disc), order)[0]
+    stack, is_area = pictures.reshape(-1, *pictures.shape[-2:]), method == "area"
+    if suits_stack(stack.shape, disc, order):
+        values = analyze_together(stack, disc.radius, order, method)
+    elif is_one_chunk(stack.shape, order) and (_is_ready(stack) or stack[0].size <= _WHOLE_PIXELS):
+        values = _to_moments(_sums(as_input(stack), _NO_BAND, grid_of(disc), order, is_area), order)
+    else:
+        values = _analyze_chunks(stack, disc, order, is_area)
+    return values.reshape(*pictures.shape[:-2], -1)
 
-    stack = pictures.reshape(-1, *pictures.shape[-2:])
+
+def _is_ready(stack: NDArray[Any]) -> bool:
+    """Whether kernels take the stack without a copy."""
+    return stack.dtype == np.float64 and stack.flags.c_contiguous
+
+
+def _analyze_chunks(stack: NDArray[Any], disc: Disc, order: int, is_area: bool) -> Floats:
     (rows, columns), inner = disc.crop(stack.shape[1:])
-    if stack.dtype == np.float64 and stack.flags.c_contiguous:  # cropping columns would copy
+    if _is_ready(stack):  # cropping columns would copy
         stack, inner = stack[:, rows], Disc((inner.center[0], disc.center[1]), disc.radius)
     else:
         stack = stack[:, rows, columns]
+    height, width = stack.shape[1:]
+    if is_centred := 2 * inner.center[0] == height - 1:
+        bands = row_bands(height // 2, 2 * width, order // 2)
+        bands[-1] = slice(bands[-1].start, height - bands[-1].start)
+    else:
+        bands = row_bands(height, width, order)
 
-    def transform_chunk(chunk: tuple[slice, slice]) -> Floats:
-        return transform(as_input(stack[chunk]), grid_of(inner, chunk[1].start), order)
+    def transform_chunk(chunk: tuple[slice, slice]) -> _Sums | Floats:
+        group, band = stack[chunk[0]], chunk[1]
+        mirrored = _NO_BAND
+        if is_centred and band != bands[-1]:
+            mirrored = as_input(group[:, height - band.stop : height - band.start])
+        sums = _sums(as_input(group[:, band]), mirrored, grid_of(inner, band.start), order, is_area)
+        return sums if len(bands) > 1 else _to_moments(sums, order)
 
-    parts = thread_map(transform_chunk, stack_chunks(stack.shape, order))
-    return join_chunks(parts, pictures.shape[:-2])
+    parts: list[Any] = thread_map(transform_chunk, stack_chunks(stack.shape, order, bands))
+    if len(bands) == 1:
+        return join_chunks(parts, (len(stack),))
+    return _to_moments(
+        [join_chunks(list(p), (len(stack),)) for p in zip(*parts, strict=True)], order
+    )
 
 
 def synthesize(
@@ -55,10 +90,14 @@ def synthesize(
 
     `extent` is the shape of the picture that `disc` refers to, if that is not `shape`.
     """
+    series, extent = values.reshape(-1, values.shape[-1]), extent or shape
+    if extent == shape and suits_stack((len(series), *shape), disc, order):
+        out = synthesize_together(series, disc.radius, shape, order)
+        return out.reshape(*values.shape[:-1], *shape)
     table = tables(order)
     chords = to_chord_basis(values, order)
     out = np.zeros((len(chords), *shape))
-    whole = _resized_grid(disc, extent, shape) if extent and extent != shape else grid_of(disc)
+    whole = grid_of(disc) if extent == shape else _resized_grid(disc, extent, shape)
 
     def paint_chunk(chunk: tuple[slice, slice]) -> None:
         grid = (whole[0] - chunk[1].start, *whole[1:])
@@ -106,16 +145,26 @@ def _resized_grid(disc: Disc, extent: Shape, shape: Shape) -> Grid:
     return round(row, 12), round(column, 12), disc.radius * down, disc.radius * across
 
 
-def _sum_centers(stack: Floats, grid: Grid, order: int) -> Floats:
+def _sums(stack: Floats, mirrored: Floats, grid: Grid, order: int, is_area: bool) -> _Sums:
+    """Chord coefficients, and for the area rule the rim's spectrum. Those of bands add up."""
     table = tables(order)
-    values = analyze_chords(stack, grid, order, False, table.to_legendre, table.gegenbauer)
-    chords_to_zernike(values, order, table.turning)
-    return values
+    if not is_area:
+        return [
+            analyze_chords(stack, mirrored, grid, order, False, table.to_legendre, table.gegenbauer)
+        ]
+    lines = analyze_chords(
+        stack, mirrored, grid, order + 1, True, table.to_integrals, table.gegenbauer
+    )
+    _, rows, columns = stack.shape
+    spectrum = rim_spectrum(stack, _rim(grid, rows, columns), order + 2)
+    if len(mirrored):
+        rim = _rim((rows - 1 - grid[0], *grid[1:]), rows, columns)
+        with np.errstate(invalid="ignore", over="ignore"):  # callers look for non-finite results
+            spectrum += rim_spectrum(mirrored, rim, order + 2)
+    return [lines, spectrum]
 
 
-def _integrate_pixels(stack: Floats, grid: Grid, order: int) -> Floats:
-    table = tables(order)
-    lines = analyze_chords(stack, grid, order + 1, True, table.to_integrals, table.gegenbauer)
-    chords_to_zernike(lines, order + 1, table.turning)
-    spectrum = rim_spectrum(stack, _rim(grid, *stack.shape[1:]), order + 2)
-    return integrate_lines(lines, spectrum, order)
+def _to_moments(sums: _Sums, order: int) -> Floats:
+    is_area = len(sums) == 2
+    chords_to_zernike(sums[0], order + is_area, tables(order).turning)
+    return integrate_lines(sums[0], sums[1], order) if is_area else sums[0]

@@ -4,6 +4,7 @@ The cuts depend on the shapes alone, so results do not depend on the number of t
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +23,19 @@ def stack_chunks(
     return [(slice(start, start + step), band) for start in range(0, count, step) for band in bands]
 
 
+def is_one_chunk(shape: tuple[int, ...], order: int) -> bool:
+    """Whether a stack is too small to be worth cutting."""
+    count, rows, columns = shape
+    return count * max(rows * columns, (order + 1) ** 2) <= _CHUNK_PIXELS
+
+
+def tile_groups(shape: tuple[int, ...], tile: int) -> list[slice]:
+    """Groups of a stack's pictures, in whole tiles. The last group takes what is left over too."""
+    count, rows, columns = shape
+    step = tile * max(1, _CHUNK_PIXELS // (tile * rows * columns))
+    return [slice(*ends) for ends in pairwise([*range(0, count - tile + 1, step), count])]
+
+
 def row_bands(rows: int, columns: int, order: int, work_per_pixel: int = 1) -> list[slice]:
     """Bands of a picture's rows, tall enough that each band's fixed cost, order^3, stays small."""
     count = rows // max(2 * _CHUNK_PIXELS // (columns * work_per_pixel), order, 32)
@@ -31,9 +45,9 @@ def row_bands(rows: int, columns: int, order: int, work_per_pixel: int = 1) -> l
 
 
 def join_chunks(parts: list[Floats], stack_shape: tuple[int, ...]) -> Floats:
-    """(*stack_shape, count) from each chunk's (pictures, count), summing over a picture's bands."""
+    """(*stack_shape, ...) from each chunk's (pictures, ...), summing over a picture's bands."""
     values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     if len(values) == math.prod(stack_shape):
-        return values.reshape(*stack_shape, -1)
+        return values.reshape(*stack_shape, *values.shape[1:])
     with np.errstate(invalid="ignore", over="ignore"):  # callers look for non-finite results
-        return values.reshape(*stack_shape, -1, values.shape[1]).sum(axis=-2)
+        return values.reshape(*stack_shape, -1, *values.shape[1:]).sum(axis=len(stack_shape))

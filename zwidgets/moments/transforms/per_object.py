@@ -46,7 +46,9 @@ def region_moments(
         values = analyze_regions(runs, starts, boxes, pixels, as_input(discs), *options, scratch)
     else:
         objects = (_alone(regions[i : i + 1], picture, disc) for i, disc in enumerate(discs))
-        values = np.concatenate([analyze_chords(alone, grid, *options) for alone, grid in objects])
+        values = np.concatenate(
+            [analyze_chords(alone, alone[:0], grid, *options) for alone, grid in objects]
+        )
     chords_to_zernike(values, order + edges, table.turning)
     if not edges:
         return values

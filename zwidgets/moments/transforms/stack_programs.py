@@ -1,0 +1,244 @@
+"""The chord transform of a centred disc as stored sparse products, for stacks of small pictures.
+
+On a small picture the recurrences of `analysis` are too short to fill the vectors. In a stack,
+pictures fill them, and all share the weights. The three stages are those of `analysis` and
+`turning`, on the upper left quarter of the disc.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+from numpy.typing import NDArray
+
+from zwidgets.checks import Floats, Integers, Shape
+from zwidgets.geometry import Disc
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.moments.chord_tables import tables
+from zwidgets.kernels.moments.pixel_integrals import integrate_lines, trace_rim
+from zwidgets.kernels.moments.stack_products import (
+    CHANGE,
+    COLUMN_SLOTS,
+    STRIP,
+    TILE,
+    Program,
+    analyze_stack,
+    synthesize_stack,
+)
+from zwidgets.kernels.moments.turning import chords_to_zernike
+from zwidgets.moments.transforms.chunks import tile_groups
+from zwidgets.threads import thread_map
+
+# Making a program takes a few milliseconds. Past these limits its weights outgrow the caches.
+_FEWEST_PICTURES, _HIGHEST_ORDER, _LONGEST_SIDE = 96, 64, 160
+
+_UNUSED = -1  # the slot of a row of weights that only fills up its strip
+_PARTS = np.arange(4)
+
+
+class _Products(NamedTuple):
+    """Small matrix products. The leading axes broadcast, and the first counts the steps."""
+
+    targets: Integers  # (..., rows)
+    weights: Floats  # (..., rows, terms)
+    sources: Integers  # (..., terms)
+
+    def transposed(self) -> "_Products":
+        weights = np.where(self.targets[..., None] == _UNUSED, 0, self.weights)
+        targets = np.broadcast_to(self.sources, (*weights.shape[:-2], weights.shape[-1]))
+        return _Products(targets, weights.swapaxes(-1, -2), self.targets)
+
+
+class _Slots:
+    """Hands out the slots of the kernels' `work`."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def take(self, *shape: int) -> Integers:
+        slots = self.count + np.arange(np.prod(shape)).reshape(shape)
+        self.count += slots.size
+        return slots
+
+
+def suits_stack(shape: tuple[int, ...], disc: Disc, order: int) -> bool:
+    """Whether a program applies to pictures (count, rows, columns), and repays its making."""
+    count, rows, columns = shape
+    return (
+        count >= _FEWEST_PICTURES
+        and disc.center == ((rows - 1) / 2, (columns - 1) / 2)
+        and 1 <= order <= _HIGHEST_ORDER
+        and 3 <= columns <= _LONGEST_SIDE >= rows
+    )
+
+
+def analyze_together(stack: NDArray[Any], radius: float, order: int, method: str) -> Floats:
+    """Moments (pictures, count) of a stack that `suits_stack`."""
+    program = _program(stack.shape[1:], radius, order, method)
+    out = np.empty((len(stack), (order + 1) * (order + 2) // 2))
+    groups = tile_groups(stack.shape, TILE)
+    thread_map(lambda group: analyze_stack(as_input(stack[group]), program, out[group]), groups)
+    return out
+
+
+def synthesize_together(values: Floats, radius: float, shape: Shape, order: int) -> Floats:
+    """The pictures of moments (pictures, count), if they are a stack that `suits_stack`."""
+    program, out = _program(shape, radius, order, "samples"), np.empty((len(values), *shape))
+    groups = tile_groups(out.shape, TILE)
+    thread_map(lambda group: synthesize_stack(as_input(values[group]), program, out[group]), groups)
+    return out
+
+
+@lru_cache(maxsize=4)
+def _program(shape: Shape, radius: float, order: int, rule: str) -> Program:
+    """For the rule "area" or "midpoint"; or with "samples" for the way back."""
+    slots, width, is_area = _Slots(), (shape[1] + 1) // 2, rule == "area"
+    pixels = slots.take(width + 1, COLUMN_SLOTS)[:width].T  # columns are read in pairs
+    top = order + is_area
+    y, along = (
+        _line_weights(shape, radius, top) if is_area else _row_weights(shape, radius, top, rule)
+    )
+    series = slots.take(len(y), 2, top + 1)  # by chord, parity in y, and k
+    # The jumps at mirror-image lines run in opposite directions, which swaps the parity in y.
+    parts = pixels[CHANGE + (_PARTS ^ 2)] if is_area else pixels[_PARTS]
+    row_stages = [
+        _Products(series[..., p::2], along[:, None, p::2], parts[None, p::2]) for p in (0, 1)
+    ]
+    # By degree + 1: its chord coefficients, and for the area rule two terms of the rim's spectrum.
+    degrees = slots.take(top + 2, top + 1 + 2 * is_area)
+    last_stages = _across_chords(y, top, series, degrees[1:])
+    if is_area:
+        copying, summing = _along_rim(shape, radius, len(y), pixels, degrees[:, -2:], slots)
+        row_stages.append(copying)
+        last_stages.append(summing)
+    moments = slots.take((order + 1) * (order + 2) // 2)
+    last_stages.append(_to_zernike(order, is_area, degrees, moments))
+    if rule == "samples":
+        row_stages = [stage.transposed() for stage in row_stages]
+        last_stages = [stage.transposed() for stage in reversed(last_stages)]
+    return _compiled(row_stages, last_stages, width, int(moments[0]), slots.count)
+
+
+def _half_chords(y: Floats) -> Floats:
+    return np.sqrt(np.maximum((1 - y) * (1 + y), 0))
+
+
+def _positions(offsets: Floats, radius: float, y: Floats) -> Floats:
+    """(chords, offsets): x / s for offsets in pixels, limited to the left half of each chord."""
+    s = _half_chords(y)[:, None]
+    return np.clip(offsets / (radius * np.where(s > 0, s, np.inf)), -1, 0)
+
+
+def _row_weights(shape: Shape, radius: float, order: int, rule: str) -> tuple[Floats, Floats]:
+    """y of each row, and (rows, k, columns): the weight of each pixel in the sum against P_k."""
+    up, right = (np.arange((size + 1) // 2) - (size - 1) / 2 for size in shape)
+    y, disc = -up / radius, Disc((-up[0], -right[0]), radius)
+    shares = disc.mask((len(up), len(right))).astype(float)
+    if rule == "midpoint":  # a middle row or column is its own mirror image, so it is read twice
+        shares /= np.outer(1 + (up == 0), 1 + (right == 0)) * radius**2
+    return y, (legvander(_positions(right, radius, y), order) * shares[..., None]).swapaxes(1, 2)
+
+
+def _line_weights(shape: Shape, radius: float, order: int) -> tuple[Floats, Floats]:
+    """The same for the lines between rows, with the integral of P_k over each pixel's edge."""
+    y = (shape[0] / 2 - np.arange(shape[0] // 2 + 1)) / radius
+    corners = np.arange((shape[1] + 1) // 2 + 1) - shape[1] / 2
+    steps = np.diff(legvander(_positions(corners, radius, y), order + 1), axis=1).swapaxes(1, 2)
+    steps[:, 2:] -= steps[:, :-2].copy()
+    lengths = _half_chords(y) / (1 + (y == 0))
+    return y, steps[:, 1:] * lengths[:, None, None] / (2 * np.arange(order + 1)[:, None] + 1)
+
+
+def _across_chords(y: Floats, order: int, series: Integers, degrees: Integers) -> list[_Products]:
+    """From the Legendre sums of each chord to the coefficients of W_jk."""
+    factors, scales = tables(order).gegenbauer[:, : order + 1, : order + 1, None]
+    k, j = np.ogrid[: order + 1, : order + 1]
+    profiles = np.zeros((order + 1, order + 2, len(y)))
+    profiles[:, 0] = _half_chords(y) ** k
+    for i in range(order):
+        profiles[:, i + 1] = factors[:, i] * y * profiles[:, i] - profiles[:, i - 1]
+    weights = profiles[:, :-1] * scales
+    targets = np.where(j + k <= order, degrees[np.minimum(j + k, order), j], _UNUSED)
+    return [_Products(targets[:, p::2], weights[:, p::2], series[:, p].T) for p in (0, 1)]
+
+
+def _along_rim(
+    shape: Shape, radius: float, steps: int, pixels: Integers, spectrum: Integers, slots: _Slots
+) -> tuple[_Products, _Products]:
+    """Products that put the rim's pixels aside at each row, and those that give its `spectrum`."""
+    rim = trace_rim(((shape[0] - 1) / 2, (shape[1] - 1) / 2, radius, radius), *shape)
+    cosines, sines, arcs, _, places = rim[:, (rim[0] < 0) & (rim[3] < 0) & (rim[4] >= 0)]
+    rows, columns = np.divmod(places.astype(int), shape[1])
+    kept = slots.take(len(rows), 4)
+    targets = np.where(np.arange(steps)[:, None, None] == rows[:, None], kept, _UNUSED)
+    copying = _Products(targets, np.eye(4), pixels[:4, columns].T)
+
+    q = np.arange(len(spectrum) + len(spectrum) % 2).reshape(-1, 2).T[..., None]
+    middles = q * (np.arctan2(sines, cosines) - arcs / 2)
+    weights = np.array([np.cos(middles), np.sin(middles)]) * arcs * np.sinc(q * arcs / (2 * np.pi))
+    targets = np.r_[spectrum, [[_UNUSED, _UNUSED]]].T[:, q[..., 0]]
+    return copying, _Products(targets, weights, kept.T[[[0, 1], [3, 2]]])
+
+
+def _to_zernike(order: int, is_area: bool, degrees: Integers, moments: Integers) -> _Products:
+    """The last stage, read off from what the kernels for one picture make of unit vectors.
+
+    Moments of degree n depend on the same degree, or for the area rule on n - 1 and n + 1. So
+    degrees that lie four apart share a probe.
+    """
+    top, width = order + is_area, degrees.shape[1]
+    probes = np.eye(4 * width).reshape(-1, 4, width)[:, np.arange(len(degrees)) % 4]
+    values = np.ascontiguousarray(probes[:, 1:][:, *np.tril_indices(top + 1)])
+    chords_to_zernike(values, top, tables(order).turning)
+    if is_area:
+        values = integrate_lines(values, np.ascontiguousarray(probes[..., -2:]), order)
+    n, i = np.ogrid[: order + 1, : order + 1]
+    needed = np.c_[n, n + 2] if is_area else n + 1
+    index = n * (n + 1) // 2 + np.minimum(i, n)
+    weights = values.T.reshape(-1, 4, width)[index[..., None], needed[:, None] % 4]
+    sources = degrees[needed].reshape(order + 1, -1)
+    return _Products(
+        np.where(i <= n, moments[index], _UNUSED), weights.reshape(*index.shape, -1), sources
+    )
+
+
+def _strips(products: _Products) -> tuple[Any, ...]:
+    """Each strip's step, targets and number of terms; then the terms' sources and weights.
+
+    Terms whose weights are all zero are left out, so pixels outside the disc may be NaN.
+    """
+    targets, weights, sources = products
+    spare = [(0, -targets.shape[-1] % STRIP)]
+    targets = np.pad(targets, [(0, 0)] * (targets.ndim - 1) + spare, constant_values=_UNUSED)
+    weights = np.pad(weights, [(0, 0)] * (weights.ndim - 2) + spare + [(0, 0)])
+    targets = targets.reshape(*targets.shape[:-1], targets.shape[-1] // STRIP, STRIP)
+    weights = weights.reshape(*weights.shape[:-2], targets.shape[-2], STRIP, weights.shape[-1])
+    kept = np.nonzero((targets != _UNUSED).any(axis=-1))
+    weights = np.broadcast_to(weights, (*targets.shape, weights.shape[-1]))[kept]
+    sources = np.broadcast_to(sources, (*targets.shape[:-2], sources.shape[-1]))[kept[:-1]]
+    is_term = ((weights != 0) & (targets[kept] != _UNUSED)[..., None]).any(axis=1)
+    terms = sources[is_term], weights.swapaxes(1, 2)[is_term]
+    return kept[0], targets[kept], is_term.sum(axis=1), *terms
+
+
+def _compiled(
+    row_stages: list[_Products], last_stages: list[_Products], width: int, moments: int, slots: int
+) -> Program:
+    rows = len(row_stages[0].targets)
+    stages = [_strips(stage) for stage in row_stages]
+    stages += [(np.full(len(s[0]), rows), *s[1:]) for s in map(_strips, last_stages)]
+    steps, targets, sizes, sources, weights = map(np.concatenate, zip(*stages, strict=True))
+    by_step, terms = steps.argsort(kind="stable"), steps.repeat(sizes).argsort(kind="stable")
+    first_columns = np.full(rows + 1, width)
+    np.minimum.at(first_columns, steps.repeat(sizes), sources // COLUMN_SLOTS)
+    return Program(
+        steps[by_step].searchsorted(np.arange(rows + 2)).astype(np.uint64),
+        np.r_[0, sizes[by_step].cumsum()].astype(np.uint64),
+        np.where(targets == _UNUSED, slots, targets)[by_step].astype(np.uint32),
+        sources[terms].astype(np.uint32),
+        weights.take(terms, axis=0),
+        np.minimum(first_columns[:-1], first_columns[1:]),
+        moments,
+        slots + 1,
+    )
