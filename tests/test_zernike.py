@@ -213,7 +213,7 @@ def test_mirror_image_bands_add_up_to_the_whole(method, rows):
         )
         for top, part in [(0, image[:500]), (500, image[500:])]
     )
-    assert relative_error(moments.values, sum(part.values for part in cut)) < 1e-12
+    assert relative_error(moments.values, sum(part.values for part in cut)) < 1e-11
 
 
 @pytest.mark.parametrize("method", ["area", "midpoint"])

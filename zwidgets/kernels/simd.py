@@ -213,7 +213,7 @@ def load_across(_: Any, array: Any, index: Any) -> Any:
         parts = parts[::2] + parts[1::2]
         while len(parts) > 2:
             lanes = range(2 * parts[0].type.count)
-            parts = [_pick(builder, *parts[i : i + 2], lanes) for i in range(0, len(parts), 2)]
+            parts = [_pick(builder, parts[i], parts[i + 1], lanes) for i in range(0, len(parts), 2)]
         vectors = _interleave(builder, parts[0], parts[1], 1)
         return context.make_tuple(builder, signature.return_type, vectors)
 

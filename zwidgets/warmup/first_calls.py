@@ -69,6 +69,7 @@ def tables() -> None:
 
 def shapes() -> None:
     zw.shape_space([_seeds(), zw.samples.damaged_butterfly(64) > 0.1]).asymmetry()
+    zw.zernike_moments(np.ones((100, 8, 8)), 2).reconstruct()  # a large stack has its own kernels
 
 
 def volumes() -> None:

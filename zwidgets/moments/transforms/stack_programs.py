@@ -124,7 +124,7 @@ def _half_chords(y: Floats) -> Floats:
     return np.sqrt(np.maximum((1 - y) * (1 + y), 0))
 
 
-def _positions(offsets: Floats, radius: float, y: Floats) -> Floats:
+def _positions(offsets: NDArray[Any], radius: float, y: Floats) -> Floats:
     """(chords, offsets): x / s for offsets in pixels, limited to the left half of each chord."""
     s = _half_chords(y)[:, None]
     return np.clip(offsets / (radius * np.where(s > 0, s, np.inf)), -1, 0)
