@@ -4,11 +4,15 @@ import naive
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import linalg, ndimage
 
 import zwidgets as zw
 from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.blur import Blur
+from zwidgets.solver.deblurring import BlurInverse
 from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram, zernike_turn
 from zwidgets.solver.model import Model
+from zwidgets.solver.penalty import graded_penalty
 from zwidgets.solver.problem import Problem
 
 SHAPE, DISC = (26, 29), zw.Disc((10.3, 14.6), 13.1)
@@ -48,5 +52,65 @@ def test_the_residual_keeps_its_digits_however_close_the_fit(noise):
     picture = x * y**2 + rng.normal(0, noise, SHAPE)
     problem = Problem(picture[None], DISC, 5, rng.random(SHAPE))
     solution = problem.system(np.zeros(21)).solve(problem.right)
-    expected = np.sum(problem.residual(solution) ** 2 * problem.weights)
+    expected = np.sum(problem.residual(solution.values) ** 2 * problem.weights)
     assert problem.squares(solution) == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize("psf_shape", [(1, 1), (4, 3), (1, 18), (9, 2), (17, 17), (40, 5), (6, 55)])
+@pytest.mark.parametrize("shape", [(1, 1), (33, 16), (150, 71)])
+def test_a_blur_and_its_transpose_equal_plain_convolution(psf_shape, shape):
+    rng = np.random.default_rng(0)
+    psf, pictures = rng.normal(size=psf_shape), rng.normal(size=(2, *shape))
+    blur = Blur(psf, shape)
+    assert_allclose(
+        blur.apply(pictures), ndimage.convolve(pictures, psf[None], mode="constant"), atol=1e-12
+    )
+    assert_allclose(
+        blur.transpose(pictures),
+        ndimage.correlate(pictures, psf[None], mode="constant"),
+        atol=1e-12,
+    )
+
+
+Y, X = np.mgrid[-5:6, -5:6]
+PSFS = {
+    "round": np.exp(-(X**2 + Y**2) / 8),
+    "slanted line": 1.0 * (np.abs(2 * Y - X) <= 1),
+    "off centre": np.exp(-((X - 2) ** 2 + Y**2) / 3),
+}
+
+
+@pytest.mark.parametrize("kind", PSFS)
+@pytest.mark.parametrize("angle", [0.0, 1.0])
+def test_the_model_of_a_blur_makes_its_equations_well_conditioned(kind, angle):
+    shape, order, psf = (90, 90), 14, PSFS[kind] / PSFS[kind].sum()
+    model = Model(zw.Disc.inscribed(shape), shape, order, None, Blur(psf, shape), angle)
+    penalty, units = graded_penalty(order).at(1e-4), np.eye(model.count)
+    matrix = model.gram(units) + np.diag(penalty)
+    inverse = BlurInverse(model.blur_model, penalty, 1.0)(units)
+    assert_allclose(inverse, inverse.T, atol=1e-12)
+    eigenvalues = linalg.eigvalsh(matrix, np.linalg.inv(inverse))
+    assert eigenvalues[-1] / eigenvalues[0] < min(6, np.linalg.cond(matrix) / 4)
+
+
+@pytest.mark.parametrize("strength", [0.0, 0.03, 0.6, 1.0])
+@pytest.mark.parametrize("alpha", [1e-6, 1e-3, 1e50])
+def test_a_blurred_fit_equals_the_dense_formula(strength, alpha):
+    rng, order, psf = np.random.default_rng(0), 9, PSFS["slanted line"]
+    picture, weights = rng.random((2, *SHAPE))
+    options = {"weights": 5 * weights, "symmetry": zw.Mirror(strength, 0.6), "psf": psf}
+    fitted = zw.fit(picture, order, disc=DISC, penalty=zw.Graded(alpha), **options)
+    problem, penalty = fitted._prepared.problem, fitted._prepared.penalty.at(alpha)
+
+    inside, design = naive.design(problem.model.shape, problem.model.disc, order)
+    functions = np.zeros((design.shape[1], *inside.shape))
+    functions[:, inside] = zernike_turn(order, 0.6).undo(design).T / DISC.radius
+    free, expected = np.isfinite(penalty), np.zeros((1, len(functions)))
+    blurred = ndimage.convolve(functions, psf[None] / psf.sum(), mode="constant")[free][:, inside]
+    weighted = blurred * problem.weights[inside]
+    expected[0, free] = np.linalg.solve(
+        weighted @ blurred.T + np.diag(penalty[free]),
+        weighted @ problem.data[0, inside] / DISC.radius,
+    )
+    expected = problem.to_moments(expected)[0]
+    assert np.linalg.norm(fitted.moments.values - expected) < 1e-7 * np.linalg.norm(expected)

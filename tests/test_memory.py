@@ -77,8 +77,8 @@ def test_squares_in_bands_equal_those_of_the_residual():
     picture, weights = np.random.default_rng(0).random((2, 1100, 1100))
     fitted = zw.fit(picture, 4, weights=weights, penalty=zw.Graded(1e-3))
     data = fitted._prepared.problem
-    squares = data.squares(data.from_moments(fitted.moments.values[None])) * data.scale**2
-    assert squares == pytest.approx(np.sum(fitted.residual**2 * weights))
+    squares = data.weighted_squares(data.from_moments(fitted.moments.values[None]), data.weights)
+    assert squares * data.scale**2 == pytest.approx(np.sum(fitted.residual**2 * weights))
 
 
 def test_the_noise_of_a_large_picture_comes_from_bands(monkeypatch):

@@ -14,8 +14,9 @@ from zwidgets.geometry import Disc
 from zwidgets.moments.zernike import ZernikeMoments
 from zwidgets.solver import tuning
 from zwidgets.solver.least_squares import least_squares
+from zwidgets.solver.problem import Problem
 from zwidgets.solver.pupil_fit import unpenalized
-from zwidgets.solver.system import MAX_DENSE, System
+from zwidgets.solver.system import MAX_DENSE, Solution, System
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,8 +82,8 @@ class Fit(Result):
         problem = self._prepared.problem
         model = problem.model
         values = truth._values_for(0.0).reshape(problem.right.shape) / problem.scale
-        expected = model.from_frame(self._system().solve(model.gram(model.to_frame(values))))
-        bias = (expected - values) * problem.scale
+        expected = self._system().solve(model.gram(model.to_frame(values))).values
+        bias = (model.from_frame(expected) - values) * problem.scale
         return replace(self.moments, values=bias.reshape(truth.values.shape))
 
     def covariance(self, noise: float | None = None) -> Floats:
@@ -185,26 +186,26 @@ def fit(
 
     system = problem.system(prepared.penalty.at(amount))
     if amount == 0:
-        solution = least_squares(problem, system)
+        values = least_squares(problem, system)
     else:
-        solution = system.solve(problem.right, _guess(prepared, start) if guess is None else guess)
-    if prepared.pupil and penalty == Graded():
-        # Without an outer rim this may be a photograph, whose hole is there to be filled.
-        hole = prepared.pupil.obscuration if prepared.pupil.has_rim else 0.0
-        plain = unpenalized(problem, prepared.penalty, amount, solution, hole)
-        if plain is not None:
-            amount, solution = 0.0, plain
+        solution = system.solve(problem.right, guess or _guess(problem, system, start))
+        values = solution.values
+        if prepared.pupil and penalty == Graded():
+            # Without an outer rim this may be a photograph, whose hole is there to be filled.
+            hole = prepared.pupil.obscuration if prepared.pupil.has_rim else 0.0
+            plain = unpenalized(problem, prepared.penalty, amount, solution, hole)
+            if plain is not None:
+                amount, values = 0.0, plain
     resolved = None if penalty is None else type(penalty)(amount)
-    return Fit(prepared.moments(solution), resolved, prepared.symmetry, prepared, amount)
+    return Fit(prepared.moments(values), resolved, prepared.symmetry, prepared, amount)
 
 
-def _guess(prepared: PreparedFit, start: Fit | None) -> Floats | None:
+def _guess(problem: Problem, system: System, start: Fit | None) -> Solution | None:
     """The earlier fit's moments, cut or padded to this order, if they suit these pictures."""
-    problem = prepared.problem
     if start is None or len(start._prepared.problem.right) != len(problem.right):
         return None
     if not 0.1 < start._prepared.problem.scale / problem.scale < 10:
         return None
     earlier = start.moments.values.reshape(len(problem.right), -1)[:, : problem.model.count]
     missing = problem.model.count - earlier.shape[1]
-    return problem.from_moments(np.pad(earlier, [(0, 0), (0, missing)]))
+    return system.start_at(problem.from_moments(np.pad(earlier, [(0, 0), (0, missing)])))

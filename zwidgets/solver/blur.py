@@ -1,14 +1,19 @@
 """A known blur, and the light that it carries into the disc from outside."""
 
+import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zwidgets.arrays import check_grey
 from zwidgets.checks import Booleans, Floats, Shape
+from zwidgets.kernels.fits.convolution import correlate_blocks
+from zwidgets.kernels.jit import as_input
 
 _BAND_PIXELS = 2**18  # Fourier transforms need several copies, so a large picture goes in bands
+_MOST_TAPS = 50  # along a row; Fourier transforms in both directions beat more
 
 
 def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
@@ -33,30 +38,60 @@ class Blur:
     """Convolution of (..., *shape) with a kernel centred at `size // 2`, with zeros beyond."""
 
     def __init__(self, psf: Floats, shape: Shape) -> None:
+        self.psf = psf
+        method = _BlockFilter if psf.shape[1] <= _MOST_TAPS else _FourierFilter
+        self.apply = method(psf[::-1, ::-1], ((len(psf) - 1) // 2, (psf.shape[1] - 1) // 2), shape)
+        self.transpose = method(psf, (len(psf) // 2, psf.shape[1] // 2), shape)
+
+
+class _BlockFilter:
+    """Correlation with a narrow `kernel` whose entry at `origin` lies on the pixel."""
+
+    def __init__(self, kernel: Floats, origin: tuple[int, int], shape: Shape) -> None:
+        self.height, self.origin = len(kernel), origin
+
+        def cost(bits: int) -> int:
+            pairs = math.ceil(shape[0] / (2 * (2**bits - self.height + 1)))
+            return pairs * 2**bits * (3 * bits + kernel.shape[1])
+
+        fewest = self.height.bit_length()
+        bits = min(range(fewest, fewest + 4), key=cost)
+        reversed_bits = np.arange(2**bits).reshape([2] * bits).T.ravel()
+        taps = np.fft.ifft(kernel, 2**bits, axis=0)[reversed_bits]
+        turns = np.exp(2j * math.pi / 2**bits * np.arange(2 ** (bits - 1)))
+        self.taps, self.turns = (as_input(np.stack([z.real, z.imag], -1)) for z in (taps, turns))
+
+    def __call__(self, pictures: Floats) -> Floats:
+        out = np.empty(pictures.shape)
+        for index in np.ndindex(pictures.shape[:-2]):
+            picture = as_input(pictures[index])
+            correlate_blocks(picture, self.taps, self.turns, self.height, self.origin, out[index])
+        return out
+
+
+class _FourierFilter:
+    """As `_BlockFilter`, for a kernel of any width."""
+
+    def __init__(self, kernel: Floats, origin: tuple[int, int], shape: Shape) -> None:
         from scipy import fft
 
-        self.bands = _bands(shape, len(psf) // 2)
+        self.bands = _bands(shape, len(kernel) // 2)
         height = max(read.stop - read.start for read, _, _ in self.bands)
         self.size = tuple(
             fft.next_fast_len(max(pixels + width // 2, width), real=True)
-            for pixels, width in zip((height, shape[1]), psf.shape, strict=True)
+            for pixels, width in zip((height, shape[1]), kernel.shape, strict=True)
         )
         padded = np.zeros(self.size)
-        padded[: psf.shape[0], : psf.shape[1]] = psf
-        self.transfer = fft.rfft2(np.roll(padded, [-(size // 2) for size in psf.shape], (0, 1)))
+        padded[: len(kernel), : kernel.shape[1]] = kernel
+        self.transfer = fft.rfft2(np.roll(padded, np.negative(origin), (0, 1))).conj()
 
-    def apply(self, pictures: Floats) -> Floats:
-        return self._filter(pictures, self.transfer)
-
-    def transpose(self, pictures: Floats) -> Floats:
-        return self._filter(pictures, self.transfer.conj())
-
-    def _filter(self, pictures: Floats, transfer: np.ndarray) -> Floats:
+    def __call__(self, pictures: Floats) -> Floats:
         from scipy import fft
 
         out = np.empty(pictures.shape)
         for read, kept, rows in self.bands:
-            band = fft.irfft2(fft.rfft2(pictures[..., read, :], self.size) * transfer, self.size)
+            spectrum = fft.rfft2(pictures[..., read, :], self.size)
+            band = fft.irfft2(spectrum * self.transfer, self.size)
             out[..., rows, :] = band[..., kept, : pictures.shape[-1]]
         return out
 
@@ -90,11 +125,15 @@ def _stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Float
     """
     from scipy import ndimage
 
-    nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    nearest: Any = ...
+    if not known.all():
+        nearest = tuple(
+            ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+        )
     margins = [(size // 2, size // 2) for size in psf.shape]
 
     def filled_in(picture: Floats) -> Floats:
-        return np.pad(picture[nearest[0], nearest[1]], margins, mode="edge")
+        return np.pad(picture[nearest], margins, mode="edge")
 
     outside = ~np.pad(inside, margins)
     blur = Blur(psf, outside.shape)

@@ -30,7 +30,7 @@ def least_squares(problem: Problem, system: System) -> Floats:
             "lower the order, or use the default penalty"
         )
     if problem.is_complete or system.condition_number(_MAX_CONDITION) <= _MAX_CONDITION:
-        return system.solve(problem.right)
+        return system.solve(problem.right).values
     # The normal equations square the condition number. Refining on the pixels recovers the digits.
     solution = np.zeros_like(problem.right)
     for _ in range(3):

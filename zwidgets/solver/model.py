@@ -11,9 +11,11 @@ from zwidgets.checks import Floats, Shape
 from zwidgets.geometry import Disc
 from zwidgets.moments.transforms.chords import analyze, synthesize
 from zwidgets.solver.blur import Blur
+from zwidgets.solver.deblurring import BlurModel
 from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram, zernike_turn
 
 _GROUP_PIXELS = 2**20
+_MODELLED_PIXELS = 2**18  # with more, memory limits the order of a `BlurModel`
 _CALL_PIXELS = 3000  # calling a transform takes as long as this many pixels do
 
 
@@ -34,7 +36,8 @@ class Model:
         angle: float = 0.0,
     ) -> None:
         self.disc, self.shape, self.order, self.angle = disc, shape, order, angle
-        self.weights, self.blur, self.count = weights, blur, (order + 1) * (order + 2) // 2
+        self.weights = disc.mask(shape) if weights is None and blur else weights
+        self.blur, self.count = blur, (order + 1) * (order + 2) // 2
         self.turn = zernike_turn(order, angle) if angle else None
         is_large = math.prod(shape) + _CALL_PIXELS > 1.5 * order**2  # the polar grid is then faster
         self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
@@ -67,19 +70,24 @@ class Model:
             return np.concatenate([self.correlate(pictures[group]) for group in groups])
         if self.weights is not None:
             pictures = pictures * self.weights
-        elif self.blur:
-            pictures = pictures * self.disc.mask(self.shape)
         if self.blur:
             pictures = self.blur.transpose(pictures)
         return self.to_frame(analyze(pictures, self.disc, self.order, "midpoint"))
 
     def gram(self, values: Floats, sines: bool = True) -> Floats:
-        """`correlate` after `predict`. Without `sines` they are zero, and may come out as zero."""
+        """`correlate` after `predict`. Without `sines`, none are given and none are wanted."""
         if self.is_polar:
             return self.products.apply(values, sines)
         if len(groups := self.groups(len(values))) > 1:
             return np.concatenate([self.gram(values[group]) for group in groups])
         return self.correlate(self.predict(values))
+
+    @cached_property
+    def blur_model(self) -> BlurModel | None:
+        """None without a blur, or where it would cost more than the steps that it saves."""
+        if self.blur is None or self.order**4 > 1000 * min(math.prod(self.shape), _MODELLED_PIXELS):
+            return None
+        return BlurModel(self.blur.psf, self.disc.radius, self.order, self.angle)
 
     @cached_property
     def products(self) -> Gram:

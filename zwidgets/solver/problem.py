@@ -12,7 +12,7 @@ from zwidgets.moments.transforms.chunks import row_bands
 from zwidgets.noise import Noise, estimate_noise
 from zwidgets.solver.blur import Blur, remove_stray_light
 from zwidgets.solver.model import Model
-from zwidgets.solver.system import System
+from zwidgets.solver.system import Solution, System
 from zwidgets.threads import thread_map
 
 _NOISE_PIXELS = 2**19  # enough to estimate the noise from
@@ -65,6 +65,10 @@ class Problem:
         data -= self.means[:, None, None]
         if psf is not None:
             remove_stray_light(data, known, inside, psf)
+            near, inner = inner.crop(shape)  # the margin has done its work
+            self.window = disc.crop(pictures.shape[1:])[0]
+            data, inside, self.usable = data[:, *near], inside[near], self.usable[near]
+            shape, weights = inside.shape, None if weights is None else weights[near]
         self.data = np.multiply(data, self.usable, out=data)
 
         self.weights: NDArray[Any] = self.usable if weights is None else weights * self.usable
@@ -117,15 +121,13 @@ class Problem:
         np.subtract(self.data[group], residual, out=residual)
         return np.multiply(residual, self.usable, out=residual)
 
-    def squares(self, solution: Floats) -> float:
-        """The sum of the squared residuals times the weights."""
-        if self.model.is_polar:
-            area = self.model.disc.radius**2
-            gain = np.vdot(solution, 2 * self.right - self.model.gram(solution)) * area
-            size = self._energy + np.vdot(solution, solution) * area * self.level
-            if self._energy - gain > _MOST_CANCELLED * size:
-                return float(self._energy - gain)
-        return self.weighted_squares(solution, self.weights)
+    def squares(self, solution: Solution) -> float:
+        """The sum of the squared residuals times the weights. Only a tiny one needs the pixels."""
+        (values, products), area = solution, self.model.disc.radius**2
+        squares = self._energy - float(np.vdot(values, 2 * self.right - products)) * area
+        if squares > _MOST_CANCELLED * (self._energy + np.vdot(values, values) * area * self.level):
+            return squares
+        return self.weighted_squares(values, self.weights)
 
     @cached_property
     def _energy(self) -> float:

@@ -11,6 +11,7 @@ from zwidgets.moments.annular import converted
 from zwidgets.solver.least_squares import least_squares
 from zwidgets.solver.penalty import Penalty
 from zwidgets.solver.problem import Problem
+from zwidgets.solver.system import Solution
 from zwidgets.solver.tuning import Risk
 
 _HIGHEST_ORDER = 36  # beyond it the attempt would take longer than the fit
@@ -18,7 +19,7 @@ _MOST_SWING = 2  # the mean square of a change over the whole pupil, to that at 
 
 
 def unpenalized(
-    problem: Problem, penalty: Penalty, amount: float, solution: Floats, obscuration: float
+    problem: Problem, penalty: Penalty, amount: float, solution: Solution, obscuration: float
 ) -> Floats | None:
     """The least-squares solution, if it is better than `solution`, which has the `amount`.
 
@@ -28,15 +29,16 @@ def unpenalized(
     model = problem.model
     if model.order > _HIGHEST_ORDER or model.blur:
         return None
+    system = problem.system(penalty.at(0.0))
     try:
-        plain = least_squares(problem, problem.system(penalty.at(0.0)))
+        plain = least_squares(problem, system)
     except ValueError:  # the pixels do not determine it
         return None
     risk, samples = Risk(problem, penalty), problem.pixels * len(problem.data)
-    squares = problem.squares(plain) / samples, problem.squares(solution) / samples
+    squares = [problem.squares(each) / samples for each in (system.start_at(plain), solution)]
     plain_risk = risk.estimate(squares[0], risk.dof(0.0))
     gain = risk.estimate(squares[1], risk.dof(amount)) - plain_risk
-    change = converted(plain - solution, model.order, 0.0, obscuration)
+    change = converted(plain - solution.values, model.order, 0.0, obscuration)
     swing = np.sum(change**2) / (np.pi * len(change)) * problem.level
     is_calm = swing <= _MOST_SWING * (squares[1] - squares[0])
     return plain if gain > 0 and (is_calm or gain > plain_risk) else None

@@ -2,12 +2,14 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from zwidgets.checks import Floats
 from zwidgets.moments.zernike_functions import zernike_indices
+from zwidgets.solver.deblurring import BlurInverse
 from zwidgets.solver.gram import MAX_GRAM_ORDER
 from zwidgets.solver.model import Model
 
@@ -15,6 +17,13 @@ MAX_DENSE = 6000  # unknowns; the matrix then takes 288 MB
 _MAX_STEPS = 20_000
 _MAX_CONDITION = 1e12
 _BATCH_PIXELS = 2**20
+
+
+class Solution(NamedTuple):
+    """Coefficients with G times them, which spares a product to whatever goes on from there."""
+
+    values: Floats  # (n, count), and zero where they are held
+    products: Floats  # which mean nothing there
 
 
 class System:
@@ -39,21 +48,36 @@ class System:
         product += self.penalty * values
         return product
 
+    def start_at(self, values: Floats) -> Solution:
+        """A start for `solve` from any coefficients."""
+        values = values * (self.scaling > 0)
+        return Solution(values, self.model.gram(values, self.has_sines))
+
     def solve(
-        self, right: Floats, start: Floats | None = None, tolerance: float | None = None
-    ) -> Floats:
-        """The solution for each row of `right`, (n, count); by default to about seven digits."""
+        self, right: Floats, start: Solution | None = None, tolerance: float | None = None
+    ) -> Solution:
+        """The solution for each row of `right`, (n, count); by default to about seven digits.
+
+        `start` may be that of another penalty, on the same model and with the same entries held.
+        """
         if tolerance is None:  # the error is about the residual over the least penalty
             usual = np.median(self.penalty[self.free])
             tolerance = min(max(1e-7 * float(usual) / self.level, 1e-12), 1e-8)
         norms = np.linalg.norm(right * self.scaling, axis=1, keepdims=True)
         norms[norms == 0] = 1
-        guess = None if start is None else start * (self.scaling > 0) / norms
-        solution = self._iterate(right / norms, guess, tolerance)
-        return self.solve_directly(right) if solution is None else solution * norms
+        values, residual = np.zeros(right.shape), right / norms
+        goal = tolerance**2 * float(np.vdot(residual, residual * self.scaling**2))
+        if start is not None and goal:
+            values = start.values / norms
+            residual -= start.products / norms + self.penalty * values
+        if self._iterate(values, residual, goal):
+            values, right = values * norms, right - residual * norms
+        else:
+            values = self.solve_directly(right)
+        return Solution(values, right - self.penalty * values)
 
     def solve_directly(self, right: Floats) -> Floats:
-        """As `solve`, by the Cholesky factor."""
+        """The values of `solve`, by the Cholesky factor."""
         scaled, solution = (right * self.scaling)[:, self.free], np.zeros(right.shape)
         solution[:, self.free] = linalg.lapack.dpotrs(self.factor, scaled.T)[0].T
         return solution * self.scaling
@@ -98,12 +122,12 @@ class System:
             previous, vector = vector, product / couplings[-1]
         return float(estimate)
 
-    def probe_dof(self, count: int, start: Floats | None = None) -> tuple[float, Floats]:
+    def probe_dof(self, count: int, start: Solution | None = None) -> tuple[float, Solution]:
         """The hat matrix's trace from `count` seeded probes, and a `start` for a similar system."""
         right = self._probes(count) * np.sqrt(self.penalty)
-        answers = self.solve(right, start, tolerance=3e-3)
+        values, products = answers = self.solve(right, start, tolerance=3e-3)
         # This form of right . answers has an error that is quadratic in the solver's.
-        shrinkage = 2 * np.vdot(right, answers) - np.vdot(answers, self.multiply(answers))
+        shrinkage = np.vdot(values, 2 * right - products - self.penalty * values)
         return len(self.free) - float(shrinkage) / count, answers
 
     def degrees_of_freedom(self) -> float:
@@ -138,29 +162,33 @@ class System:
         matrix *= scaling[:, None]
         return matrix
 
-    def _iterate(self, right: Floats, guess: Floats | None, tolerance: float) -> Floats | None:
-        """Conjugate gradients on all rows as one vector; None if they take too many steps.
+    def _iterate(self, values: Floats, residual: Floats, goal: float) -> bool:
+        """Conjugate gradients in place, on all rows as one vector; False if they take too long.
 
         SciPy's `cg` would take longer over each step than the product does up to order 40.
         """
         size, inverse_diagonal = len(self.free), self.scaling**2
-        steps = _MAX_STEPS if size > MAX_DENSE else 20 + size // (1 + len(right))
-        goal = tolerance**2 * np.vdot(right, right * inverse_diagonal)
-        solution, direction, last = np.zeros(right.shape), np.zeros(right.shape), 1.0
-        residual = right.copy()
-        if guess is not None and goal:
-            solution, residual = guess, right - self.multiply(guess)
+        steps = _MAX_STEPS if size > MAX_DENSE else 20 + size // (1 + len(values))
+        direction, last = np.zeros(values.shape), 1.0
         for _ in range(steps):
             correction = residual * inverse_diagonal
             if (squares := float(np.vdot(residual, correction))) <= goal:
-                return solution
+                return True
+            if self._blur_inverse:
+                correction = self._blur_inverse(residual)
+                squares = float(np.vdot(residual, correction))
             direction *= squares / last
             direction += correction
             product = self.multiply(direction)
             length, last = squares / np.vdot(direction, product), squares
-            solution += length * direction
+            values += length * direction
             residual -= length * product
-        return None
+        return False
+
+    @cached_property
+    def _blur_inverse(self) -> BlurInverse | None:
+        model, penalty = self.model.blur_model, np.where(self.scaling, self.penalty, np.inf)
+        return BlurInverse(model, penalty, self.level) if model else None
 
     def _probes(self, count: int) -> Floats:
         """Seeded rows of random signs, and zero where a coefficient is held."""

@@ -1,7 +1,7 @@
 """Choosing the amount of penalty from the data."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from zwidgets.moments.zernike_functions import zernike_indices
 from zwidgets.noise import noise_differences, rms_noise
 from zwidgets.solver.penalty import Penalty, graded_penalty, ridge_penalty
 from zwidgets.solver.problem import Problem
-from zwidgets.solver.system import System
+from zwidgets.solver.system import Solution, System
 
 _FOLDS = 5
 _STEP = 3.0  # between amounts tried; the risk is flat enough for a parabola through three
@@ -28,22 +28,21 @@ class Risk:
         self.problem, self.penalty = problem, penalty
         noise = self.noise = problem.noise
         self.variance = noise.total_variance if noise.windows >= _FEWEST_WINDOWS else None
-        self.solution: Floats | None = None
-        self._answers: Floats | None = None
+        self.solution: Solution | None = None
+        self._answers: Solution | None = None
+        self._system = lru_cache(maxsize=1)(lambda amount: problem.system(penalty.at(amount)))
 
     def fit(self, amount: float) -> tuple[Floats, float]:
         """The solution and its mean squared residual."""
-        problem = self.problem
-        system = problem.system(self.penalty.at(amount))
+        problem, system = self.problem, self._system(amount)
         self.solution = system.solve(problem.right, self.solution, _search_tolerance(problem))
-        return self.solution, problem.squares(self.solution) / (problem.pixels * len(problem.data))
+        squares = problem.squares(self.solution)
+        return self.solution.values, squares / (problem.pixels * len(problem.data))
 
     def dof(self, amount: float) -> float:
-        system = self.problem.system(self.penalty.at(amount))
         # With few pixels one probe gives a noisy trace, so use more; they are cheap then.
-        dof, self._answers = system.probe_dof(
-            min(8, 1 + 4000 // self.problem.pixels), self._answers
-        )
+        count = min(8, 1 + 4000 // self.problem.pixels)
+        dof, self._answers = self._system(amount).probe_dof(count, self._answers)
         return dof
 
     def estimate(self, residual: float, dof: float) -> float:
@@ -109,7 +108,7 @@ def ridge_floor(problem: Problem) -> float:
     return 0.002 * problem.typical_level * problem.model.disc.radius
 
 
-def choose_by_risk(problem: Problem, penalty: Penalty) -> tuple[float, Floats | None]:
+def choose_by_risk(problem: Problem, penalty: Penalty) -> tuple[float, Solution | None]:
     """Alpha, and a solution near that of it."""
     risk, floor = Risk(problem, penalty), graded_floor(problem)
     if not problem.is_complete:
@@ -145,7 +144,8 @@ def choose_by_rule(problem: Problem) -> float:
             'the rule needs pixels with all eight neighbours to estimate the noise; use Ridge("cv")'
         )
     penalty = ridge_penalty(problem.model.order, problem.model.disc.radius)
-    pilot = problem.system(penalty.at(problem.typical_level)).solve(problem.right, tolerance=1e-6)
+    system = problem.system(penalty.at(problem.typical_level))
+    pilot = system.solve(problem.right, tolerance=1e-6).values
     energy = np.mean(pilot**2 @ penalty.slope) * problem.model.disc.radius**2
     differences = [noise_differences(each, problem.relative_weights) for each in problem.channels()]
     noise = rms_noise(np.concatenate([each.values for each in differences]))
@@ -158,14 +158,14 @@ def choose_by_cross_validation(problem: Problem, penalty: Penalty) -> float:
     folds = np.random.default_rng(0).integers(0, _FOLDS, problem.model.shape).astype(np.uint8)
     models = [problem.model.reweighted(problem.weights * (folds != k)) for k in range(_FOLDS)]
     rights = [model.correlate(problem.data) for model in models]
-    solutions = [np.zeros_like(problem.right)] * _FOLDS
+    solutions: list[Solution | None] = [None] * _FOLDS
 
     def held_out_error(amount: float) -> float:
         error = 0.0
         for k, model in enumerate(models):
             system = System(model, penalty.at(amount), problem.level)
-            solutions[k] = system.solve(rights[k], solutions[k], _search_tolerance(problem))
-            error += problem.weighted_squares(solutions[k], problem.weights * (folds == k))
+            solutions[k] = found = system.solve(rights[k], solutions[k], _search_tolerance(problem))
+            error += problem.weighted_squares(found.values, problem.weights * (folds == k))
         return error
 
     return _descend(held_out_error, ridge_floor(problem) * _STEP**5, ridge_floor(problem))
@@ -190,4 +190,4 @@ def ridge_moments(problem: Problem, amount: float | None = None) -> Floats:
     """Equation (31) as orthonormal moments (n, count); by default lambda follows the rule (37)."""
     penalty = ridge_penalty(problem.model.order, problem.model.disc.radius)
     system = problem.system(penalty.at(choose_by_rule(problem) if amount is None else amount))
-    return problem.to_moments(system.solve(problem.right))
+    return problem.to_moments(system.solve(problem.right).values)

@@ -38,6 +38,8 @@ def orders() -> None:
 
 def fits() -> None:
     zw.fit(_butterfly(), 12, mask=zw.samples.damage_mask(64), symmetry=zw.Mirror())
+    zw.fit(_butterfly(), 4, psf=np.ones((3, 3)))
+    zw.fit(_butterfly(), 4).covariance()
 
 
 def symmetry() -> None:
