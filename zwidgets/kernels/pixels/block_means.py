@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.jit import kernel
+from zwidgets.kernels.jit import inlined, kernel
 
 
 @kernel
@@ -54,35 +54,67 @@ def shrink(band: Floats, row_spans: Floats, column_spans: Floats, out: Floats) -
     """Write the mean of `band` (rows, columns, channels) over boxes to `out`, skipping NaN.
 
     `out` is (rows, channels, columns). A span is (start, stop), where pixel i covers i to i + 1.
-    Returns False if the band holds infinity.
+    The column spans are equally long. Returns False if the band holds infinity.
     """
     rows, columns, channels = band.shape
     lines = band.reshape(rows, columns * channels)
     sums, shares = np.empty(columns * channels), np.empty(columns * channels)
-    infinite = 0
+    # Every box takes as many columns; those that it does not reach have no share.
+    taps = min(int(np.ceil(column_spans[0, 1] - column_spans[0, 0])) + 1, columns)
+    starts, across = np.empty(len(column_spans), np.uintp), np.empty((len(column_spans), taps))
+    widths, known = np.empty(len(column_spans)), np.empty(len(column_spans))
+    for j in range(len(column_spans)):
+        left, right = column_spans[j, 0], column_spans[j, 1]
+        first, covered = min(max(int(left), 0), columns - taps), 0.0
+        for tap in range(taps):
+            overlap = min(right, first + tap + 1) - max(left, first + tap)
+            across[j, tap] = max(overlap, 0.0) / (right - left)
+            covered += across[j, tap]
+        starts[j], widths[j] = first * channels, covered
     for i in range(len(row_spans)):
         top, bottom = row_spans[i, 0], row_spans[i, 1]
         for k in range(len(sums)):
-            sums[k] = shares[k] = 0.0
-        for row in range(max(int(top), 0), min(int(np.ceil(bottom)), rows)):
+            sums[k] = 0.0
+        reached, covered = range(max(int(top), 0), min(int(np.ceil(bottom)), rows)), 0.0
+        for row in reached:
             # Shares that add up to a half keep the largest floats from overflowing.
             share = 0.5 * (min(bottom, row + 1) - max(top, row)) / (bottom - top)
-            line = lines[row]
-            for k in range(len(line)):
-                value = line[k]
-                sums[k] += share * value if value == value else 0.0
-                shares[k] += share if value == value else 0.0
-                infinite += abs(value) == np.inf
-        for j in range(len(column_spans)):
-            left, right = column_spans[j, 0], column_spans[j, 1]
-            first, stop = max(int(left), 0), min(int(np.ceil(right)), columns)
-            scale = 1 / (right - left)
-            for channel in range(channels):
-                total = known = 0.0
-                for column in range(first, stop):
-                    share = (min(right, column + 1) - max(left, column)) * scale
-                    at = np.uintp(column * channels + channel)
-                    total += share * sums[at]
-                    known += share * shares[at]
-                out[i, channel, j] = total / known
-    return infinite == 0
+            covered += share
+            for k in range(len(sums)):
+                sums[k] += share * lines[row, k]
+        unknown = 0
+        for k in range(len(sums)):
+            unknown += not abs(sums[k]) < np.inf
+        if unknown:
+            for k in range(len(sums)):
+                sums[k] = shares[k] = 0.0
+            infinite = 0
+            for row in reached:
+                share = 0.5 * (min(bottom, row + 1) - max(top, row)) / (bottom - top)
+                for k in range(len(sums)):
+                    value = lines[row, k]
+                    sums[k] += share * value if value == value else 0.0
+                    shares[k] += share if value == value else 0.0
+                    infinite += abs(value) == np.inf
+            if infinite:
+                return False
+        for channel in range(channels):
+            means = out[i, channel]
+            _sum_boxes(sums[channel:], starts, across, channels, means)
+            if unknown:
+                _sum_boxes(shares[channel:], starts, across, channels, known)
+            for j in range(len(means)):
+                means[j] /= known[j] if unknown else covered * widths[j]
+    return True
+
+
+@inlined
+def _sum_boxes(
+    line: Floats, starts: NDArray[np.uintp], shares: Floats, stride: int, out: Floats
+) -> None:
+    for j in range(len(out)):
+        out[j] = shares[j, 0] * line[starts[j]]
+    for tap in range(1, shares.shape[1]):
+        later = line[tap * stride :]
+        for j in range(len(out)):
+            out[j] += shares[j, tap] * later[starts[j]]

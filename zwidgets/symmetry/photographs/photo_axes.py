@@ -1,15 +1,16 @@
 """Mirror axes in a whole photograph, or near a given disc."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zwidgets.checks import Booleans, Floats, check_integer, check_number
+from zwidgets.checks import Floats, check_integer, check_number
 from zwidgets.geometry import Disc, check_disc, edge_distance
+from zwidgets.kernels.symmetry.line_polish import Line, climb, next_distinct, sharpness
 from zwidgets.symmetry.axis import Axis
 from zwidgets.symmetry.cropping import check_flag
 from zwidgets.symmetry.curve import wrapped
@@ -19,7 +20,9 @@ from zwidgets.symmetry.photographs.thumbnail import check_photo
 
 MAX_COUNT = 100
 
-NODES = 104  # along the side of a square with the photograph's area
+# The lattice's nodes along the side of a square with the photograph's area. A small photograph
+# gets fewer, since it cannot show the small objects that the rest would find.
+_NODES_PER_PIXEL, _FEWEST_NODES, _MOST_NODES = 0.75, 88, 104
 _RADII = np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])  # of that side
 _LEEWAY = math.radians(15)  # about the vertical, or about a given angle
 
@@ -30,7 +33,10 @@ _CENTRE_BONUS = 1.0
 _CENTRE_WIDTH = 0.25  # of the picture's height and width
 
 _SHORTLIST = 12
-_SHARPNESS_POWER = 0.4
+_SHARPNESS_POWER, _SHARPNESS_NODES = 0.4, 300
+# Rounds of polish: the size of the steps, and the most nodes that judge them.
+_ROUGH, _FINE = ((1.0, 80), (0.6, 150)), ((0.3, 300),)
+_THOROUGH = (1.0, 300), (0.6, 300), *_FINE
 
 # Two axes count as one within an angle, a sideways offset in nodes, and a distance in radii.
 _NEARBY = math.radians(16), 3.5, 0.5
@@ -78,12 +84,12 @@ def find_axes(photo: ArrayLike, *, count: int = 5, upright: bool = False) -> lis
     return search_photo(pixels, count, check_flag(upright, "upright"))
 
 
-def search_photo(
-    pixels: NDArray[Any], count: int, upright: bool = False, nodes: int = NODES
-) -> list[Axis]:
-    """`find_axes` on checked (channels, rows, columns). Fewer `nodes` are faster and coarser."""
+def search_photo(pixels: NDArray[Any], count: int, upright: bool = False) -> list[Axis]:
+    """`find_axes` on checked (channels, rows, columns)."""
     sides = np.array(pixels.shape[1:])
-    pitch = math.sqrt(sides.prod()) / nodes
+    side = math.sqrt(sides.prod())
+    nodes = min(max(_NODES_PER_PIXEL * side, _FEWEST_NODES), _MOST_NODES)
+    pitch = side / nodes
     shape = np.rint(sides / pitch).astype(int)
     corner = (sides - 1 - (shape - 1) * pitch) / 2
     patches = describe(pixels, tuple(corner), pitch, tuple(shape))
@@ -140,7 +146,7 @@ def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
         return Axis(math.pi / 2 if angle is None else wrapped(angle), disc, 0.0)
     line = turn, middle - offset * math.cos(turn), middle - offset * math.sin(turn)
     axis = _axis(
-        lines.polish(patches, line, _SNAP_RADIUS, limits), corner, pitch, disc.radius, score
+        _polish(patches, line, _SNAP_RADIUS, limits, _THOROUGH), corner, pitch, disc.radius, score
     )
     # The centre must stay on the picture, or the disc could not be dragged back.
     is_inside = edge_distance(axis.disc.center, pixels.shape[1:]) >= 0
@@ -149,21 +155,43 @@ def snap_axis(photo: ArrayLike, disc: Disc, angle: float | None = None) -> Axis:
 
 def _rank(patches: Patches, proposals: Floats, limits: tuple[float, float]) -> Iterator[Floats]:
     """Distinct proposals, polished and scored again a shortlist at a time, best first."""
+    proposals = proposals[np.argsort(-proposals[:, 0])]
+    tried, count = np.empty_like(proposals), 0
     taken, ceiling = np.empty((0, 5)), math.inf
     while len(proposals):
-        shortlist: list[Floats] = []
+        shortlist: list[tuple[float, Line, float]] = []
         while len(proposals) and len(shortlist) < _SHORTLIST:
-            best = proposals[proposals[:, 0].argmax()]
-            proposals = proposals[~_repeats(proposals, best, _NEARBY)]
-            votes, angle, row, column, radius = best
-            line = lines.polish(patches, (angle, row, column), radius, limits)
-            score = votes * (radius * lines.sharpness(patches, line, radius)) ** _SHARPNESS_POWER
-            shortlist.append(np.array([score, *line, radius]))
-        for entry in sorted(shortlist, key=lambda entry: -entry[0]):
-            if not (_repeats(taken, entry, _NEARBY) | _repeats(taken, entry, _IN_LINE)).any():
-                entry[0] = ceiling = min(entry[0], ceiling)  # a later shortlist ranks below
-                taken = np.vstack([taken, entry])
-                yield entry
+            votes, angle, row, column, radius = tried[count] = proposals[0].tolist()
+            count += 1
+            proposals = proposals[1 + next_distinct(proposals[1:], tried[:count], _NEARBY) :]
+            line = _polish(patches, (angle, row, column), radius, limits, _ROUGH)
+            sharp = sharpness(*patches, line, radius, _SHARPNESS_NODES)
+            shortlist.append((votes * (radius * sharp) ** _SHARPNESS_POWER, line, radius))
+        for score, line, radius in sorted(shortlist, reverse=True):
+            if _is_new(np.array([[score, *line, radius]]), taken):
+                ceiling = min(score, ceiling)  # a later shortlist ranks below
+                entry = np.array(
+                    [[ceiling, *_polish(patches, line, radius, limits, _FINE), radius]]
+                )
+                if _is_new(entry, taken):
+                    taken = np.concatenate([taken, entry])
+                    yield entry[0]
+
+
+def _is_new(entry: Floats, taken: Floats) -> bool:
+    return not (next_distinct(entry, taken, _NEARBY) or next_distinct(entry, taken, _IN_LINE))
+
+
+def _polish(
+    patches: Patches,
+    line: Line,
+    radius: float,
+    limits: tuple[float, float],
+    rounds: Iterable[tuple[float, int]],
+) -> Line:
+    for size, most in rounds:
+        line = climb(*patches, line, float(radius), limits, size, most)
+    return line
 
 
 def _describe_nearby(pixels: NDArray[Any], corner: Floats, pitch: float, size: int) -> Patches:
@@ -185,24 +213,12 @@ def _angles(near: float | None) -> tuple[Floats, tuple[float, float]]:
 
 def _prior(proposals: Floats, shape: NDArray[Any]) -> Floats:
     tilt = (proposals[:, 1] - math.pi / 2) / _UPRIGHT_WIDTH
-    offset = np.hypot(*((proposals[:, 2:4] + 0.5) / shape - 0.5).T) / _CENTRE_WIDTH
+    down, right = (((proposals[:, 2 + i] + 0.5) / shape[i] - 0.5) / _CENTRE_WIDTH for i in (0, 1))
     upright = 1 + _UPRIGHT_BONUS * np.exp(-(tilt**2) / 2)
-    return upright * (1 + _CENTRE_BONUS * np.exp(-(offset**2) / 2))
+    return upright * (1 + _CENTRE_BONUS * np.exp(-(down**2 + right**2) / 2))
 
 
-def _repeats(proposals: Floats, chosen: Floats, within: tuple[float, float, float]) -> Booleans:
-    """Which proposals are nearly the same part of the same line as `chosen`."""
-    _, angle, row, column, radius = chosen
-    turn, offset, distance = within
-    down, right = proposals[:, 2] - row, proposals[:, 3] - column
-    return (
-        (np.abs(np.sin(proposals[:, 1] - angle)) < math.sin(turn))
-        & (np.abs(down * math.cos(angle) + right * math.sin(angle)) < offset)
-        & (down * down + right * right < (distance * radius) ** 2)
-    )
-
-
-def _axis(line: lines.Line, corner: Floats, pitch: float, radius: float, score: float) -> Axis:
+def _axis(line: Line, corner: Floats, pitch: float, radius: float, score: float) -> Axis:
     angle, row, column = line
     center = corner[0] + row * pitch, corner[1] + column * pitch
     return Axis(wrapped(angle), Disc(center, radius), float(score))

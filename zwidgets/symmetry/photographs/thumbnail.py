@@ -6,17 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.arrays import arrange_pictures, visible_part
-from zwidgets.checks import Floats, Shape
-from zwidgets.kernels.symmetry.photo_patches import Singles
+from zwidgets.checks import Shape
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.simd_singles import Singles
+from zwidgets.kernels.symmetry.photo_patches import opponent_colours
 from zwidgets.resample import resampled
 
 MIN_SIDE = 8
 MAX_ASPECT = 32
 
 _ROUNDING = 1e-13  # a relative range this small is the rounding error of averaging a constant
-# Lightness, red against green, and yellow against blue. Colour differences are smaller than
-# those of lightness, and shadows spare them, so they are scaled up.
-_OPPONENTS = np.array([[0.3, 0.59, 0.11], [1.5, -1.5, 0], [0.5, 0.5, -1]], np.float32)
 
 
 def check_photo(photo: ArrayLike) -> NDArray[Any]:
@@ -42,13 +41,10 @@ def thumbnail(
         pixels, opaque = visible_part(pixels)
         if opaque is not None:
             pixels = np.where(opaque, pixels, np.float32(np.nan))
-    colours = _stretch(resampled(pixels, corner, pitch, shape))
-    return np.tensordot(_OPPONENTS, colours, 1) if len(colours) == 3 else colours
-
-
-def _stretch(colours: Floats) -> Singles:
-    """Map the range to [0, 1], or a constant to 0."""
-    low, high = np.fmin.reduce(colours, axis=None) / 2, np.fmax.reduce(colours, axis=None) / 2
-    if not high - low > _ROUNDING * max(-low, high):
-        return np.zeros(colours.shape, np.float32)
-    return ((colours / 2 - low) / (high - low)).astype(np.float32, order="C")
+    means = resampled(pixels, corner, pitch, shape).transpose(1, 0, 2)
+    # Halved, so that the range cannot overflow.
+    low, high = np.fmin.reduce(means, axis=None) / 2, np.fmax.reduce(means, axis=None) / 2
+    colours = np.zeros((len(pixels), *shape), np.float32)
+    if high - low > _ROUNDING * max(-low, high):
+        opponent_colours(as_input(means), low, high - low, colours)
+    return colours
