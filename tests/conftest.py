@@ -1,3 +1,4 @@
+import os
 import secrets
 
 import matplotlib
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 matplotlib.use("agg")
+os.environ["ZWIDGETS_COMPILE_AHEAD"] = "0"  # a test compiles only what it calls
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -1,13 +1,14 @@
 """All that the kernels take from Numba beyond its public interface, checked on import."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import numba
 
-__all__ = ["CPU_FEATURES", "cgutils", "check_cache_name"]
+__all__ = ["CPU_FEATURES", "cgutils", "check_cache_name", "is_on_disk"]
 
 TRIED = "numba>=0.61.2,<0.69"  # as in pyproject.toml
 
@@ -44,3 +45,14 @@ def check_cache_name(compiled: Any, digest: str) -> None:
     with _naming_the_cause():
         if digest not in compiled._cache._impl.filename_base:
             raise KeyError("cache files are no longer named by __qualname__")
+
+
+def is_on_disk(compiled: Any) -> bool:
+    """Whether Numba's cache holds code of this kernel that this Numba and processor can use."""
+    with _naming_the_cause(), suppress(OSError):  # Windows refuses a file that is being replaced
+        processor = compiled.targetctx.codegen().magic_tuple()
+        return any(
+            key[1] == processor and Path(compiled.stats.cache_path, name).exists()
+            for key, name in compiled._cache._cache_file._load_index().items()
+        )
+    return False

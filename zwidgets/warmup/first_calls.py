@@ -21,6 +21,15 @@ def _seeds() -> NDArray[np.uint8]:
     return (np.hypot(np.abs(x) - 20, y) < 21).astype(np.uint8)
 
 
+def reconstruction() -> None:
+    """The first frame, from its end, since the page compiles it from its beginning meanwhile."""
+    image = _butterfly()
+    blank = zw.ZernikeMoments(np.ones(3), 1, (64, 64), "area", None, zw.Disc.inscribed((64, 64)))
+    blank.errors(image)
+    blank.reconstruct()
+    zw.zernike_moments(image, 8)
+
+
 def moments() -> None:
     image = _butterfly()
     for family in FAMILIES.values():
@@ -80,4 +89,13 @@ def volumes() -> None:
     zw.symmetry_plane(bee)
 
 
-GROUPS = moments, orders, symmetry, photographs, fits, tables, shapes, volumes
+GROUPS = reconstruction, moments, orders, symmetry, photographs, fits, tables, shapes, volumes
+BY_TAB = {
+    "Reconstruction": (reconstruction, moments),
+    "Basis": (moments,),
+    "Order": (orders, reconstruction),
+    "Symmetry": (reconstruction, symmetry, fits, photographs),
+    "Review": (tables,),
+    "Shapes": (shapes, tables),
+    "Volume": (volumes,),
+}

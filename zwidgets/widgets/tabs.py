@@ -55,7 +55,8 @@ class Dashboard(ipw.VBox):
         head = controls.row(source.toolbar, source.keeper.bar, classes=["zw-head"])
         super().__init__([head, self.tabs], _dom_classes=["zw", "zw-drop"])
         try:
-            source.disc = source.disc if disc is None else disc
+            if disc is not None:
+                source.disc = disc
             self.tabs.selected_index = self._share_out(settings)
         except (TypeError, ValueError):
             self.close()
@@ -100,7 +101,7 @@ class Dashboard(ipw.VBox):
         return showing.PlainControls(root=self)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return showing.with_still(super()._repr_mimebundle_(**options), self._open._loop)
+        return showing.with_still(super()._repr_mimebundle_(**options), self._open._glimpse)
 
     @property
     def _open(self) -> Explorer:

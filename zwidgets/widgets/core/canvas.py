@@ -14,6 +14,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from zwidgets.plot.charts import ChartPanel, Panel
 from zwidgets.plot.style import SIGNED
+from zwidgets.warmup.background import warmup
 from zwidgets.widgets.core.panels import MISSING, Frame, ImagePanel
 
 Event = dict[str, Any]
@@ -57,7 +58,7 @@ class Canvas(anywidget.AnyWidget):
         fields that `panels` lists for each mark and tool.
     """
 
-    _esm = static("marks.js", "chart.js", "image.js", "panel.js", "canvas.js")
+    _esm = static("marks.js", "chart.js", "image.js", "panel.js", "progress.js", "canvas.js")
     _css = static("canvas.css", "controls.css")
 
     palettes = traitlets.Dict().tag(sync=True)
@@ -117,18 +118,20 @@ class Canvas(anywidget.AnyWidget):
                 self.header = self.header | {"serial": self.header["serial"] + 1}
 
     def _receive(self, _: object, event: Event, buffers: object) -> None:
-        text = ""
+        answer = {"view": event.get("view"), "text": ""}
         try:
-            if event["kind"] == "ready":
-                self._send_again()
+            if event["kind"] in ("ready", "progress"):
+                if event["kind"] == "ready":
+                    self._send_again()
+                answer["compiled"] = warmup().progress()
             elif event["kind"] == "hover":
                 panel = self.panels.get(event["panel"])
-                text = panel.describe(event["x"], event["y"]) if panel else ""
+                answer["text"] = panel.describe(event["x"], event["y"]) if panel else ""
             else:
                 self._on_event(event)
         finally:
             # The page sends its next event only after this answer, so none pile up.
-            self.send({"view": event.get("view"), "text": text})
+            self.send(answer)
 
 
 def _same_data(panel: Panel, before: Panel | None) -> bool:

@@ -10,6 +10,7 @@ import traitlets
 
 from zwidgets.checks import check_choice
 from zwidgets.geometry import Disc
+from zwidgets.warmup.background import warmup
 from zwidgets.widgets.core import controls, export, picture_panel, showing
 from zwidgets.widgets.core.advice import plain_words
 from zwidgets.widgets.core.cache import StepCache
@@ -113,6 +114,8 @@ class Explorer(ipw.VBox):
         self.observe(self._work_changed, [*self._setting_names, "expanded"])
         self.observe(self.refresh, [*self._setting_names, "active"])
         self.source.observe(self._source_changed, ["subject", "drawing"])
+        self.observe(self._hurry, "active")
+        self._hurry()
         self.refresh()
 
     @property
@@ -190,7 +193,7 @@ class Explorer(ipw.VBox):
         return showing.PlainControls(root=self)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return showing.with_still(super()._repr_mimebundle_(**options), self._loop)
+        return showing.with_still(super()._repr_mimebundle_(**options), self._glimpse)
 
     def _controls(self) -> tuple[Sequence[ipw.Widget], Sequence[ipw.Widget]]:
         """The controls that always show, and those under More."""
@@ -269,6 +272,10 @@ class Explorer(ipw.VBox):
     def _edit_source(self, event: Event) -> None:
         picture_panel.HANDLERS[event["kind"]](self.source, self.canvas.panels["picture"], event)
 
+    def _hurry(self, _: object = None) -> None:
+        if self.active:
+            warmup().hurry(self.title)
+
     def _source_changed(self, change: Any) -> None:
         if change.name == "subject" and change.old[0] is not change.new[0]:
             self._change_picture(change.old[0], change.new[0])
@@ -288,10 +295,20 @@ class Explorer(ipw.VBox):
         return {name: getattr(self, name) for name in self._setting_names}
 
     def _snapshot(self) -> State:
-        source = self.source
-        picture, disc = source.subject
-        settings = MappingProxyType(self._setting_values())
-        return State(settings, picture, disc, disc is source.automatic_disc, source.drawing)
+        with self.source.changing:
+            return self._state(self.source.disc)
+
+    def _state(self, disc: Disc) -> State:
+        source, settings = self.source, MappingProxyType(self._setting_values())
+        return State(settings, source.picture, disc, source.placed_disc is None, source.drawing)
+
+    def _glimpse(self, seconds: float | None) -> Frame:
+        """The frame that is ready within `seconds`, or else just the picture."""
+        if frame := self._loop.glimpse(seconds):
+            return frame
+        picture, disc = self.source.subject
+        state = self._state(disc or Disc.inscribed(picture.shape))
+        return Frame(None, {"picture": self._picture_after_error(state)})
 
     def _settled(self) -> tuple[State, Frame]:
         if not self._running:

@@ -60,12 +60,10 @@ class FrameLoop:
         assert self.shown is not None
         return self.shown
 
-    def glimpse(self, seconds: float | None) -> Frame:
-        """The frame that is ready within `seconds`, or else just the picture."""
+    def glimpse(self, seconds: float | None) -> Frame | None:
+        """The frame that is ready within `seconds`, if there is one."""
         self._wait(seconds)
-        if self.shown and not self._failure:
-            return self.shown[1]
-        return Frame(None, {"picture": self._bare_picture(self._snapshot())})
+        return self.shown[1] if self.shown and not self._failure else None
 
     def close(self) -> None:
         self._closed, self.shown = True, None

@@ -9,15 +9,17 @@ from contextvars import copy_context
 
 from numba.core import event
 
+from zwidgets.warmup.background import WAITING
+
 Job = Callable[[], None]
 
 PATIENCE = 0.3  # seconds before the page shows that a job is running
 WORKING = "Working…"
-COMPILING = "Compiling numerical kernels for this computer. They are kept, so this happens once."
+COMPILING = "Compiling code for this computer. It is kept, so this happens once."
 
 
 class _Compilations(event.Listener):
-    """Counts the functions that Numba is compiling. Loading from its cache does not count."""
+    """Counts the functions that are being compiled for this process, and not just loaded."""
 
     running = 0
 
@@ -30,6 +32,7 @@ class _Compilations(event.Listener):
 
 _compilations = _Compilations()
 event.register("numba:compile", _compilations)
+event.register(WAITING, _compilations)
 
 
 class Scheduler:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Callable
 from typing import Any
 
 import anywidget
@@ -11,7 +12,7 @@ from IPython.core.getipython import get_ipython
 
 from zwidgets.widgets.core import export
 from zwidgets.widgets.core.canvas import static
-from zwidgets.widgets.core.frames import FrameLoop
+from zwidgets.widgets.core.panels import Frame
 
 PATIENCE = 2.0  # seconds for which a live page is held back, to get the still its frame
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -26,15 +27,15 @@ class PlainControls(anywidget.AnyWidget):
     root = traitlets.Instance(ipw.Box).tag(sync=True, **ipw.widget_serialization)
 
 
-def with_still(bundle: dict[str, Any], loop: FrameLoop) -> dict[str, Any]:
-    """A widget's MIME bundle, with a PNG of what `loop` shows."""
+def with_still(bundle: dict[str, Any], glimpse: Callable[[float | None], Frame]) -> dict[str, Any]:
+    """A widget's MIME bundle, with a PNG of the frame that `glimpse` gives within some seconds."""
     if "VOILA_PREHEAT" in os.environ:  # Voila sets it in each kernel, and saves no notebook
         return bundle
     kernel = getattr(get_ipython(), "kernel", None)
     # Only a front end with a user at it takes input. nbconvert's does not.
     request = kernel.get_parent().get("content", {}) if kernel else {}
     is_unattended = request.get("allow_stdin") is False
-    frame = loop.glimpse(PATIENCE if kernel and not is_unattended else None)
+    frame = glimpse(PATIENCE if kernel and not is_unattended else None)
     if is_unattended:  # its HTML would prefer the widget, which is dead without a kernel
         del bundle[_WIDGET_VIEW]
     return bundle | {"image/png": base64.b64encode(export.still(frame)).decode()}

@@ -45,8 +45,7 @@ class Source(traitlets.HasTraits):
     ----------
     subject
         The picture and its disc. They change together, so no view sees one without the other.
-    automatic_disc
-        The disc around the object, which a new picture starts with.
+        The first picture's disc is None until `disc` or `automatic_disc` is read.
     drawing
         Whether the pointer draws on the picture.
     toolbar
@@ -99,6 +98,7 @@ class Source(traitlets.HasTraits):
         self._own: list[OwnPicture] = []
         self._current: OwnPicture | None = None  # None while a sample is on show
         self._removed: OwnPicture | None = None
+        self._automatic: Disc | None = None
         # The thread on which `_show` is setting the controls. Other changes come from the user.
         self._updating_thread: int | None = None
         controls.set_shown(self._clear, False)
@@ -117,12 +117,26 @@ class Source(traitlets.HasTraits):
     @property
     def disc(self) -> Disc:
         """The disc, in pixels of the original picture. It can be set."""
-        return self.subject[1]
+        return self.subject[1] or self.automatic_disc
 
     @disc.setter
     def disc(self, disc: Disc | None) -> None:
         with self.changing:
             self.subject = self.picture, check_disc(disc, self.picture.shape)
+
+    @property
+    def automatic_disc(self) -> Disc:
+        """The disc around the object, which a new picture starts with."""
+        with self.changing:
+            if self._automatic is None:
+                self._automatic = self.picture.object_disc()
+                self.subject = self.picture, self.subject[1] or self._automatic
+            return self._automatic
+
+    @property
+    def placed_disc(self) -> Disc | None:
+        """The disc, unless it is the automatic one."""
+        return None if self.subject[1] is self._automatic else self.subject[1]
 
     def load(self, image: "ImageLike | Picture") -> None:
         """Study another picture, with the disc around its object."""
@@ -219,10 +233,7 @@ class Source(traitlets.HasTraits):
     @traitlets.observe("subject")
     def _note_place(self, _: object) -> None:
         if self._current:
-            self._current.page, self._current.disc = self.picture.page, self._placed_disc()
-
-    def _placed_disc(self) -> Disc | None:
-        return None if self.disc is self.automatic_disc else self.disc
+            self._current.page, self._current.disc = self.picture.page, self.placed_disc
 
     def _open_drawing(self) -> None:
         drawings = [own for own in self._own if own.is_drawing]
@@ -233,14 +244,18 @@ class Source(traitlets.HasTraits):
             self._choose(_blank_pad())
 
     def _open(self, picture: Picture, own: OwnPicture | None, disc: Disc | None = None) -> None:
-        is_drawing = own is not None and own.is_drawing
-        self.automatic_disc = Disc.inscribed(picture.shape) if is_drawing else picture.object_disc()
+        automatic = None  # the first is left to an explorer's thread, so the page comes at once
+        if self.subject:
+            is_pad = own is not None and own.is_drawing
+            automatic = Disc.inscribed(picture.shape) if is_pad else picture.object_disc()
         self._current = own
         if own and own not in self._own:
             self._own = [*self._own, own]
-        self._show(picture, disc or self.automatic_disc)
+        with self.changing:
+            self._automatic = automatic
+            self._show(picture, disc or automatic)
 
-    def _show(self, picture: Picture, disc: Disc) -> None:
+    def _show(self, picture: Picture, disc: Disc | None) -> None:
         same_stack = bool(self.subject) and self.picture.pages == picture.pages > 1
         own, options = self._current, (*self._titles.items(), *labelled(self._own))
         self._updating_thread = get_ident()
@@ -273,7 +288,7 @@ class Source(traitlets.HasTraits):
             "shown": kept.index(current) if current in kept else picture.sample,
             "picture": digest_of(picture),
             "page": picture.page,
-            "disc": self._placed_disc(),
+            "disc": self.placed_disc,
             "drawing": self.drawing,
         }
 

@@ -4,9 +4,9 @@
 class Outbox {
   constructor(model, onAnswer) {
     Object.assign(this, { model, view: Math.random(), waiting: [], sent: null });
-    model.on("msg:custom", ({ view, text }) => {
-      if (view !== this.view) return;
-      if (this.sent?.kind === "hover") onAnswer(this.sent.panel, text);
+    model.on("msg:custom", (answer) => {
+      if (answer.view !== this.view) return;
+      onAnswer(this.sent, answer);
       this.next();
     });
   }
@@ -55,14 +55,20 @@ function render({ model, el }) {
   const actions = html("div", "zw-actions", summary);
   const error = Object.assign(html("div", "zw-error", root), { role: "alert" });
   const grid = html("div", "zw-panels", root);
-  const busy = Object.assign(html("div", "zw-busy", root), { role: "status" });
+  const waiting = html("div", "zw-busy", root);
+  const busy = Object.assign(html("span", "", waiting), { role: "status" });
+  const progress = new CompilerProgress(summary, waiting, (event) => outbox.post(event));
   const views = new Map();
-  const outbox = new Outbox(model, (name, text) => views.get(name)?.answer(text));
+  const outbox = new Outbox(model, (sent, { text, compiled }) => {
+    if (sent?.kind === "hover") views.get(sent.panel)?.answer(text);
+    if (compiled !== undefined) progress.show(compiled);
+  });
   let dark = false;
 
   function showStatus() {
-    const waiting = Number(root.dataset.frame) || model.get("error") ? "" : "Starting…";
-    setText(busy, model.get("busy") || waiting);
+    const starting = Number(root.dataset.frame) || model.get("error") ? "" : "Starting…";
+    setText(busy, model.get("busy") || starting);
+    waiting.hidden = !busy.textContent;
     setText(error, model.get("error"));
     root.ariaBusy = Boolean(busy.textContent || model.get("header").unfinished);
   }
@@ -133,6 +139,7 @@ function render({ model, el }) {
   document.addEventListener("zw-reconnected", askForFrame); // a frame may have been lost
   return () => {
     document.removeEventListener("zw-reconnected", askForFrame);
+    progress.stop();
     themes.disconnect();
     sizes.disconnect();
     document.removeEventListener("focusin", focused);
