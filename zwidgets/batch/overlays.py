@@ -74,12 +74,15 @@ def draw_overlay(picture: ArrayLike, regions: Regions, rows: Rows) -> NDArray[np
     longest = max(regions.shape)
     across = 2 * float(np.median([t.radius for t in tracings])) if tracings else longest
     side = int(np.clip(max(_LEGIBLE_OBJECT * longest / across, min(longest, 1400)), *_SIDES))
-    image = Image.fromarray((255 * visible(picture, side) + 0.5).astype(np.uint8))
+    shown = _shown(picture, side)
+    shown *= 255
+    image = Image.fromarray(np.rint(shown, out=shown).astype(np.uint8))
     if longest < side:
         size = [round(n * side / longest) for n in image.size]
         blocky = side >= 4 * longest
         method = Image.Resampling.NEAREST if blocky else Image.Resampling.BICUBIC
         image = image.resize((size[0], size[1]), method)
+    image = image if image.mode == "RGB" else image.convert("RGB")
     scale = np.divide(image.size, regions.shape[::-1])
     _draw_lines(image, tracings, scale)
     if len(tracings) <= MOST_NUMBERS:
@@ -97,18 +100,25 @@ def check_overlaid(picture: ArrayLike, regions: Regions) -> NDArray[Any]:
 
 def visible(picture: NDArray[Any], max_side: int) -> Floats:
     """(rows, columns, 3) from 0 to 1, reduced to `max_side`. A dim picture is brightened."""
+    shown = _shown(picture, max_side)
+    return shown if shown.ndim == 3 else np.dstack([shown] * 3)
+
+
+def _shown(picture: NDArray[Any], max_side: int) -> Floats:
+    """`visible`, with a grey picture left grey."""
     channels = np.atleast_3d(picture)
     count = channels.shape[2]
-    values = np.atleast_3d(
-        reduce_image(channels[..., :3] if count >= 3 else channels[..., 0], max_side)
-    )
-    low, high = black_and_white(values)
-    shown = np.clip((values - low) / (high - low), 0, 1)
+    shown = reduce_image(channels[..., :3] if count >= 3 else channels[..., 0], max_side)
+    low, high = black_and_white(shown)
+    shown -= low
+    shown /= high - low
+    shown.clip(0, 1, out=shown)
     if count in (2, 4):
-        alpha = np.nan_to_num(reduce_image(channels[..., -1], max_side))[..., None]
-        shown = _BLANK + (shown - _BLANK) * np.clip(alpha / (alpha.max() or 1), 0, 1)
+        alpha = np.nan_to_num(reduce_image(channels[..., -1], max_side))
+        opacity = np.clip(alpha / (alpha.max() or 1), 0, 1)
+        shown = _BLANK + (shown - _BLANK) * (opacity[..., None] if count == 4 else opacity)
     shown[np.isnan(shown)] = _BLANK
-    return shown if count >= 3 else shown.repeat(3, axis=2)
+    return shown
 
 
 def black_and_white(values: NDArray[Any]) -> tuple[float, float]:

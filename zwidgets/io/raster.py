@@ -116,6 +116,10 @@ class Raster:
         across, across_weights = _area_taps(original[1] / self.shrink, columns)
         picture = np.empty(self._turned((rows, columns)) + (3,) * color)
         stored = self._as_stored(picture)
+        # With a row's colours taken as columns, every inner loop is a long one.
+        count = 3 if color else 1
+        across = (count * across.T[..., None] + np.arange(count)).reshape(across.shape[1], -1)
+        across_weights = across_weights.T.repeat(count, axis=1)
         step = max(1, _BAND // (self.shape[1] * down.shape[1]))
         for top in range(0, rows, step):
             part = slice(top, top + step)
@@ -123,8 +127,10 @@ class Raster:
             samples = self.rows(slice(first, last + 1))
             band = np.empty(samples.shape[:2] + (3,) * color)
             self._brightness(samples, color, band)
-            band = np.einsum("it,it...->i...", down_weights[part], band[down[part] - first])
-            stored[part] = np.einsum("jt,ijt...->ij...", across_weights, band[:, across])
+            taps = band.reshape(len(band), -1).take(down[part] - first, axis=0)
+            taps = np.einsum("it,itj->ij", down_weights[part], taps).take(across, axis=1)
+            means = np.einsum("tj,itj->ij", across_weights, taps)
+            stored[part] = means.reshape(stored[part].shape)
         return picture
 
     def stored(self) -> Samples:
