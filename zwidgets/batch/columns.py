@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from zwidgets.moments.zernike_functions import zernike_indices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,10 +61,13 @@ def is_ours(column: str) -> bool:
     return column in TEXTS or column == "doubtful" or is_number(column)
 
 
-def moment_columns(kind: str, order: int) -> list[str]:
+@lru_cache(64)
+def moment_columns(kind: str, order: int) -> tuple[str, ...]:
     """Magnitudes, then phases, each by p and then by q >= 0."""
+    from zwidgets.moments.zernike_functions import zernike_indices  # reading needs no Numba
+
     pairs = [(p, q) for p, q in zip(*zernike_indices(order), strict=True) if q >= 0]
-    return [f"{kind}_{part}_{p}_{q}" for part in ("magnitude", "phase") for p, q in pairs]
+    return tuple(f"{kind}_{part}_{p}_{q}" for part in ("magnitude", "phase") for p, q in pairs)
 
 
 def region_columns(order: int, has_intensity: bool) -> list[str]:

@@ -1,5 +1,7 @@
 """The `zwidgets` command. Each command imports what it needs when it runs, so help is instant."""
 
+import atexit
+import gc
 from typing import Any
 
 import typer
@@ -15,6 +17,8 @@ from zwidgets.cli.symmetrize import symmetrize
 
 class _App(typer.Typer):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Python's last collections, over all that Numba has made, would take a fifth of a second.
+        atexit.register(gc.freeze)
         # On Windows, Typer would expand even a quoted pattern, unsorted and to files of any kind.
         return super().__call__(*args, **{"windows_expand_args": False} | kwargs)
 

@@ -96,7 +96,7 @@ def measure(
     The exit status is 1 if some files failed, 2 for a mistake in the command, and 130 after an
     interruption.
     """
-    from zwidgets.batch import measure_files, measure_volumes
+    from zwidgets import batch
     from zwidgets.batch.columns import has_failed
     from zwidgets.io.atomic import as_path
     from zwidgets.io.volume_reading import MAP_SUFFIXES
@@ -121,10 +121,12 @@ def measure(
                 workers=workers,
                 scheduler=scheduler,
             )
-            table = measure_volumes(paths, spacing=_sides(spacing), min_voxels=min_area, **shared)
+            table = batch.measure_volumes(
+                paths, spacing=_sides(spacing), min_voxels=min_area, **shared
+            )
         else:
             with _dask_executor(scheduler) as executor:
-                table = measure_files(
+                table = batch.measure_files(
                     paths,
                     segment=recipe,
                     measure_channels=",".join(measure_channels).split(",")

@@ -1,0 +1,17 @@
+from .dropping import drop_rows as drop_rows
+from .editing import rebuild as rebuild
+from .editing import with_axis as with_axis
+from .editing import with_runner_up as with_runner_up
+from .files import measure_files as measure_files
+from .landmarks import read_landmarks as read_landmarks
+from .measuring import measure_regions as measure_regions
+from .segmenting import Recipe as Recipe
+from .segmenting import segment_objects as segment_objects
+from .segmenting import teach as teach
+from .specimens import read_picture as read_picture
+from .specimens import read_specimen as read_specimen
+from .tables import encode_table as encode_table
+from .tables import read_table as read_table
+from .tables import write_table as write_table
+from .volume_columns import read_volume_table as read_volume_table
+from .volume_runs import measure_volumes as measure_volumes
