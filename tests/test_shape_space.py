@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from file_bytes import tiff
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial.distance import cdist, pdist
@@ -268,6 +269,26 @@ def test_the_objects_of_one_page_keep_their_rows_and_true_shapes(tmp_path):
     for mask in *MASKS[:3], *MASKS[8:11]:
         assert space.nearest(mask, 1)["distance"].iloc[0] < 0.02
     np.testing.assert_allclose(space.poses["center_column"], space.specimens["center_column"])
+
+
+def test_paths_are_segmented_once_and_give_what_their_table_does(tmp_path):
+    oblong = {"imagej": True, "resolution": (2, 1), "metadata": {"unit": "um"}}
+    for name, masks in ("a", MASKS[:3]), ("c", MASKS[8:11]), ("d", MASKS[4:5]):
+        (tmp_path / f"{name}.tif").write_bytes(tiff(np.uint8(np.hstack(masks)[::2]), **oblong))
+    (tmp_path / "b.tif").touch()
+    seen = []
+
+    def segment(picture):
+        seen.append(picture.shape)
+        return picture > 0
+
+    with pytest.warns(UserWarning, match="1 pictures have no shapes"):
+        direct = zw.shape_space(tmp_path, segment=segment)
+        assert len(seen) == 3
+        table = zw.measure_files(tmp_path, segment=segment, progress=False)
+        indirect = zw.shape_space(table, segment=segment)
+    assert direct.specimens.equals(indirect.specimens) and (table["pixel_aspect"] == 2).any()
+    np.testing.assert_allclose(direct.features, indirect.features, atol=1e-12)
 
 
 def test_the_transformer_learns_from_the_training_part_alone():

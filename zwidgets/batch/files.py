@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zwidgets.batch.channel_choice import Channel, check_channels
+from zwidgets.batch.channel_choice import Channel, Channels, check_channels
 from zwidgets.batch.columns import has_failed
 from zwidgets.batch.finding import Finder
 from zwidgets.batch.fingerprints import Fingerprint, segment_digest
@@ -124,14 +124,8 @@ def measure_files(
     ([60.0], [''])
     """
     settings = Settings(order, symmetry_order, prefer, direction, pixel_size, unit)
-    if labels and masks is not None:
-        raise ValueError("choose one of labels and masks")
-    if segment is not None and (labels or masks is not None):
-        raise ValueError(f"choose one of {'labels' if labels else 'masks'} and segment (a recipe)")
-    finder = Finder(check_segment(segment), check_min_area(min_area), bool(largest))
     channels = check_channels(channel, measure_channels)
-    if labels and channels:
-        raise ValueError("labels have no channels to measure; give them as masks of the pictures")
+    method = check_method(settings, masks, labels, segment, min_area, largest, landmarks, channels)
     if executor is not None and workers is not None:
         raise ValueError("choose one of executor and workers")
     if executor is not None and not isinstance(executor, Executor):
@@ -146,37 +140,70 @@ def measure_files(
     read = files_of(inputs)
     read += filter(None, map(_file_behind, (landmarks, segment)))
 
+    with nullcontext() if path is None else locked(path):
+        if path is not None:
+            check_replaceable(path, inputs, read, resume or overwrite)
+        if overlays is not None:
+            method = replace(method, overlays=check_overlays(overlays, read))
+        table = measure_inputs(inputs, method, run, progress, path, resume)
+    if method.overlays is not None:
+        _draw_missing(table, inputs, method, method.overlays, run)
+    return table
+
+
+def check_method(
+    settings: Settings,
+    masks: Paths | None = None,
+    labels: bool = False,
+    segment: Segment | PathLike | None = None,
+    min_area: int | None = None,
+    largest: bool = False,
+    landmarks: Landmarks | None = None,
+    channels: Channels | None = None,
+) -> Method:
+    """From the options of `measure_files`."""
+    if labels and masks is not None:
+        raise ValueError("choose one of labels and masks")
+    if segment is not None and (labels or masks is not None):
+        raise ValueError(f"choose one of {'labels' if labels else 'masks'} and segment (a recipe)")
+    finder = Finder(check_segment(segment), check_min_area(min_area), bool(largest))
+    if labels and channels:
+        raise ValueError("labels have no channels to measure; give them as masks of the pictures")
     choices: dict[str, object] = {"masks": masks is not None, "labels": bool(labels)}
     choices |= {"min_area": finder.min_area, "largest": finder.largest}
     choices["landmarks"] = landmarks is not None
     choices["segment"] = segment is not None and ("function" if finder.is_function else "recipe")
     given = settings.given() | {name: value for name, value in choices.items() if value}
-    with nullcontext() if path is None else locked(path):
-        if path is not None:
-            check_replaceable(path, inputs, read, resume or overwrite)
-        method = Method(
-            settings,
-            finder,
-            bool(labels),
-            channels,
-            options=printable(encode_options(given | (channels.given() if channels else {}))),
-            recipe_file=printable(_file_behind(segment) or ""),
-            segment_digest=segment_digest(finder.segment),
-            overlays=None if overlays is None else check_overlays(overlays, read),
-        )
-        writer = TableWriter(inputs, method, path)
-        if resume:
-            writer.resume()
-        try:
-            with reporting(progress, "picture") as report:
-                _measure_all([Job(source, method) for source in inputs], writer, run, report)
-        finally:
-            writer.close()
-        writer.check_complete()
-        table = writer.table()
-    if method.overlays is not None:
-        _draw_missing(table, inputs, method, method.overlays, run)
-    return table
+    return Method(
+        settings,
+        finder,
+        bool(labels),
+        channels,
+        options=printable(encode_options(given | (channels.given() if channels else {}))),
+        recipe_file=printable(_file_behind(segment) or ""),
+        segment_digest=segment_digest(finder.segment),
+    )
+
+
+def measure_inputs(
+    inputs: list[Input],
+    method: Method,
+    run: Runner,
+    progress: bool | Progress,
+    path: Path | None = None,
+    resume: bool = False,
+) -> "pd.DataFrame":
+    """The table, which is also saved at `path`. The caller holds that file's lock."""
+    writer = TableWriter(inputs, method, path)
+    if resume:
+        writer.resume()
+    try:
+        with reporting(progress, "picture") as report:
+            _measure_all([Job(source, method) for source in inputs], writer, run, report)
+    finally:
+        writer.close()
+    writer.check_complete()
+    return writer.table()
 
 
 def _file_behind(option: object) -> Path | None:

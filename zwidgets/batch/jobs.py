@@ -1,6 +1,7 @@
 """The work on some pages of one file. It runs in any thread, process or machine."""
 
 import math
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,7 +28,10 @@ from zwidgets.objects.regions import Regions
 
 @dataclass(frozen=True)
 class Method:
-    """What all files of a run share. `options` is the text of the column `settings`."""
+    """What all files of a run share. `options` is the text of the column `settings`.
+
+    `more` gives further columns from a page's objects and their rows. It must pickle.
+    """
 
     settings: Settings
     finder: Finder
@@ -36,7 +40,8 @@ class Method:
     options: str
     recipe_file: str
     segment_digest: str
-    overlays: Path | None
+    overlays: Path | None = None
+    more: Callable[[Regions, Columns], Columns] | None = None
 
 
 @dataclass(frozen=True)
@@ -154,6 +159,8 @@ class _View:
                 picture = self._grey(plane, regions)
                 columns = intensity_columns(regions, picture, settings, scale, marks)
             block |= {column_prefix(plane) + name: values for name, values in columns.items()}
+        if self.method.more:
+            block |= self.method.more(regions, block)
         return block | {
             "measured_degrees": block["axis_degrees"].copy(),
             "measured_values": records(block),

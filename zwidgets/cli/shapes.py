@@ -61,7 +61,9 @@ def shapes(
     import zwidgets as zw
     from zwidgets.batch.columns import has_failed
     from zwidgets.batch.paths import locate
+    from zwidgets.batch.settings import Settings
     from zwidgets.io.atomic import atomic_output
+    from zwidgets.shapes.gathering import measure_shapes
 
     figure = figure or output.with_suffix(".svg")  # a PNG among the pictures would be measured
     named = [Path(name) for name in (*paths, groups, repeats, landmarks, recipe) if name]
@@ -72,10 +74,12 @@ def shapes(
     if len(paths) == 1 and paths[0].lower().endswith(".csv"):
         if given := [name for name, value in finding.items() if value]:
             raise ValueError(f"--{given[0].replace('_', '-')} is for pictures, not for a table")
-        table = zw.batch.read_table(paths[0])
+        source: Any = zw.batch.read_table(paths[0])
+        table = source
     else:
-        finding |= {"segment": recipe, "direction": angle}
-        table, angle = zw.measure_files(paths, order=0, progress=not quiet, **finding), None
+        settings = Settings(order=0, direction=angle)
+        source = measure_shapes(paths, order, settings, not quiet, segment=recipe, **finding)
+        table, angle = source.table, None
     sources = table.reindex(columns=["file", "mask", "working_folder"]).fillna("").to_numpy()
     read = {locate(name, folder) for *names, folder in sources for name in names if name}
     _check_outputs(output, figure, list(read), overwrite)
@@ -83,7 +87,7 @@ def shapes(
     with warnings.catch_warnings():  # failures are listed at the end
         warnings.filterwarnings("ignore", r"\d+ pictures have no shapes")
         space = zw.shape_space(
-            table,
+            source,
             order=order,
             directions=angle,
             symmetric=symmetric,

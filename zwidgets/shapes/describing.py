@@ -70,7 +70,10 @@ def describe(shapes: Sequence[Filled], order: int) -> Described:
         outline = smooth_outline(runs[n], widths[n])
         signed_distances(outline, pair[0], grid, fields[n, 0])
         signed_distances(outline, pair[1], grid, fields[n, 1])
-    fields = (1 + np.tanh(fields / SOFTNESS)) / 2
+    fields /= SOFTNESS
+    np.tanh(fields, out=fields)
+    fields += 1
+    fields /= 2
     values = chords.analyze(fields, Disc.inscribed((size, size)), order, "area")
 
     q = zernike_indices(order)[1]

@@ -3,7 +3,8 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,11 +13,13 @@ import pandas as pd
 
 from zwidgets.arrays import check_real
 from zwidgets.checks import Floats
+from zwidgets.objects.regions import Regions
 from zwidgets.shapes.describing import Described, describe, join
 from zwidgets.shapes.filling import Filled, fill
 from zwidgets.threads import get_num_threads, thread_map
 
 _BATCH = 32  # shapes whose fields stay in the processor's cache
+_COLUMN = "described"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +31,17 @@ class Sample:
     directions: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A table of `measure_files`, and the moments of those rows that hold an object."""
+
+    table: pd.DataFrame
+    described: list[Described]
+
+
 def gather(shapes: Any, order: int, directions: Any, segment: Any, progress: Any) -> Sample:
     """The arguments are those of `shape_space`."""
-    if isinstance(shapes, pd.DataFrame) or is_path(shapes):
+    if isinstance(shapes, pd.DataFrame | Measured) or is_path(shapes):
         return _from_files(shapes, order, directions, segment, progress)
     if not isinstance(shapes, Iterable) or isinstance(shapes, bytes):
         raise TypeError(
@@ -67,18 +78,41 @@ def _described(filled: Iterator[Filled], order: int) -> Described:
     return join(parts)
 
 
+def measure_shapes(
+    paths: Any, order: int, settings: Any, progress: Any, **finding: Any
+) -> Measured:
+    """Describe objects while they are measured, so that each file is read and segmented once."""
+    from zwidgets.batch.files import check_method, measure_inputs
+    from zwidgets.batch.inputs import find_inputs
+    from zwidgets.batch.running import run_here
+
+    method = replace(check_method(settings, **finding), more=partial(_shape_column, order))
+    inputs = find_inputs(paths, finding.get("masks"), finding.get("landmarks"))
+    table = measure_inputs(inputs, method, partial(run_here, workers=get_num_threads()), progress)
+    described = table.pop(_COLUMN)[table["error"] == ""].tolist() if _COLUMN in table else []
+    return Measured(table, described)
+
+
+def _shape_column(order: int, regions: Regions, rows: dict[str, Any]) -> dict[str, Any]:
+    filled = (
+        Filled(regions[n : n + 1].runs, aspect) for n, aspect in enumerate(rows["pixel_aspect"])
+    )
+    shapes = zip(*(part[:, None] for part in _described(filled, order)), strict=True)
+    return {_COLUMN: np.fromiter(map(Described._make, shapes), object)}
+
+
 def _from_files(source: Any, order: int, directions: Any, segment: Any, progress: Any) -> Sample:
-    from zwidgets.batch import measure_files, read_table
     from zwidgets.batch.columns import has_failed
     from zwidgets.batch.files import reporting
+    from zwidgets.batch.settings import Settings
+    from zwidgets.batch.tables import read_table
     from zwidgets.shapes.table_rows import filled_rows, pages_of
 
-    if isinstance(source, pd.DataFrame):
-        table = source
-    elif is_path(source) and os.fspath(source).lower().endswith(".csv"):
-        table = read_table(source)
-    else:
-        table = measure_files(source, segment=segment, progress=progress)
+    if is_path(source) and os.fspath(source).lower().endswith(".csv"):
+        source = read_table(source)
+    elif not isinstance(source, pd.DataFrame | Measured):
+        source = measure_shapes(source, order, Settings(), progress, segment=segment)
+    table = source.table if isinstance(source, Measured) else source
     if missing := {"file", "page", "label", "center_row", "center_column", "pixels"} - {*table}:
         raise ValueError(
             f"the table has no column {min(missing)}, so its objects cannot be found again; pass "
@@ -96,6 +130,8 @@ def _from_files(source: Any, order: int, directions: Any, segment: Any, progress
     if directions is None and "direction_degrees" in specimens:
         directions = np.radians(specimens["direction_degrees"].to_numpy(float, na_value=np.nan))
     directions = _checked(directions, len(specimens))
+    if isinstance(source, Measured):
+        return Sample(join(source.described), specimens, directions)
 
     def describe_page(rows: Any) -> Described:
         return _described(iter(filled_rows(specimens.iloc[rows], segment)), order)
