@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zwidgets as zw
-from zwidgets.moments.legendre import pixel_weights
+from zwidgets.kernels.order.energy_sums import triangular_energies
+from zwidgets.moments.legendre import center_samples, pixel_weights
 from zwidgets.order.selection import CRITERIA
 
 SHAPE = (11, 14)
@@ -90,6 +91,15 @@ def test_zernike_dof_on_rows_longer_than_one_stretch(method):
     impulses = np.eye(600).reshape(-1, *shape)
     rebuilt = zw.zernike_moments(impulses, 30, disc=disc, method=method).reconstruct()
     assert choice.dof[-1] == pytest.approx(np.trace(rebuilt.reshape(600, 600)), rel=1e-4)
+
+
+@pytest.mark.parametrize("order", [0, 1, 6, 37])
+def test_energies_of_a_triangular_series(order):
+    moments = zw.legendre_moments(noisy(bumps((23, 30))), order)
+    across, down = (center_samples(size, order) for size in (30, 23))
+    energies = triangular_energies(moments.values, across.T @ across, down.T @ down)
+    expected = [np.sum(moments.reconstruct(n) ** 2) for n in range(order + 1)]
+    np.testing.assert_allclose(energies, expected, rtol=1e-12)
 
 
 def test_zernike_dof_is_two_thirds_of_the_count_at_the_top_order():
