@@ -15,7 +15,7 @@ from zwidgets.symmetry.curve import Preference, check_preference
 from zwidgets.symmetry.intact import robust_fit
 from zwidgets.symmetry.photographs.photo_axes import search_photo
 from zwidgets.symmetry.photographs.thumbnail import MAX_ASPECT
-from zwidgets.symmetry.search import best_fit, crop_for_search, ridge_fit
+from zwidgets.symmetry.search import best_fit, crop_for_search, fit_through_center, ridge_fit
 
 _POOR = 0.2  # the asymmetry of a whole frame above which `find_axes` is tried too
 _HALF = 0.5  # of a frame's edges; a line that matches more is kept whatever the asymmetry
@@ -111,15 +111,15 @@ def _axis_in_clutter(given: SymmetryInput, prefer: Preference) -> SymmetryAxis |
         return None
     disc = found[0].disc
     part = _axis_on(given, disc, min(_JUDGING_ORDER, int(2 * disc.radius)), prefer)
-    is_better = part.is_distinct and part.score > frame.score
-    return _axis_on(given, disc, given.order, prefer, shift=True) if is_better else None
+    if not (part.score > frame.score and part.is_distinct):
+        return None
+    given = replace(given, disc=disc)
+    return axis_of(robust_fit(given, crop_for_search(given, True), prefer, True))
 
 
-def _axis_on(
-    given: SymmetryInput, disc: Disc, order: int, prefer: Preference, shift: bool = False
-) -> SymmetryAxis:
+def _axis_on(given: SymmetryInput, disc: Disc, order: int, prefer: Preference) -> SymmetryAxis:
     given = replace(given, disc=disc, order=order)
-    return axis_of(best_fit(given, crop_for_search(given, shift), prefer, shift))
+    return axis_of(fit_through_center(given, given.crop(disc), prefer))
 
 
 def _as_photo(channels: NDArray[Any]) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 import math
 import threading
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,15 @@ from numpy.typing import NDArray
 from zwidgets.checks import Booleans, Floats, Shape, check_integer
 from zwidgets.geometry import Disc, check_disc, edge_distance, with_margin
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.pixels.disc_windows import all_below, apply_window, keep_pairs, taper_weights
+from zwidgets.kernels.pixels.disc_windows import (
+    Box,
+    Corner,
+    all_below,
+    apply_window,
+    keep_pairs,
+    taper_weights,
+)
+from zwidgets.kernels.symmetry.gap_filling import fill_from_neighbours
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.transforms.chords import analyze
 from zwidgets.resample import LARGEST, binned, block_centers, check_moderate
@@ -25,7 +34,7 @@ MAX_SHIFT = 0.2  # of the radius: how far refining may move a disc
 WINDOW_EDGE = 4.0  # pixels over which the window fades out; a hard rim would alias fine detail
 
 _RIM_SLACK = 0.35  # pixels; nearer to the rim the window is below 2%, so gaps there are ignored
-_LEAST_BINNED_RADIUS = 96  # pixels
+_LEAST_BINNED_RADIUS, _ROUGH_RADIUS = 96, 32  # pixels
 _KEPT_WORKSPACE = 2**20  # values
 _thread = threading.local()
 
@@ -56,16 +65,28 @@ class DiscCrop:
     origin: tuple[float, float]
     factor: int
 
-    def weights(self, disc: Disc, angle: float | None = None, out: Floats | None = None) -> Floats:
+    def weights(self, disc: Disc, angle: float | None = None) -> Floats:
         """The window, which is 0 in holes. Given a mirror's `angle`, also in the holes' images."""
-        weights = np.empty(self.pixels.shape[1:]) if out is None else out
-        circle = (*disc.center, disc.radius)
-        taper_weights(weights, circle, self.taper * disc.radius)
-        if self.hole_weights is not None and angle is not None:
-            keep_pairs(weights, self.hole_weights, circle, float(angle))
-        elif self.hole_weights is not None:
-            weights *= self.hole_weights
+        weights = np.empty(self.pixels.shape[1:])
+        self._weigh(weights, (0, 0), disc, angle)
         return weights
+
+    def _weigh(self, out: Floats, corner: Corner, disc: Disc, angle: float | None) -> None:
+        (row, column), radius = disc.center, disc.radius
+        taper_weights(out, (row - corner[0], column - corner[1], radius), self.taper * radius)
+        if self.hole_weights is not None:
+            mirror = math.nan if angle is None else float(angle)
+            keep_pairs(
+                out, self.hole_weights, self._hole_box, corner, (row, column, radius), mirror
+            )
+
+    @cached_property
+    def _hole_box(self) -> Box:
+        is_near = np.asarray(self.hole_weights) < 1
+        rows, columns = (np.flatnonzero(is_near.any(axis=axis)) for axis in (1, 0))
+        if not rows.size:
+            return 0.0, 0.0, 0.0, 0.0
+        return rows[0] - 2.0, rows[-1] + 2.0, columns[0] - 2.0, columns[-1] + 2.0
 
     def paired_shares(self, angles: list[float]) -> list[float]:
         """For lines through the centre: the share of the edges whose mirror image is in no hole."""
@@ -73,13 +94,21 @@ class DiscCrop:
         total = np.vdot(edges, self.weights(self.disc))
         return [float(np.vdot(edges, self.weights(self.disc, angle)) / total) for angle in angles]
 
-    def moments(self, disc: Disc, order: int, angle: float | None = None) -> Floats:
-        """(channels, count): the moments of the picture less its mean, under `weights`."""
-        windowed = _workspace(self.pixels.shape)
-        self.weights(disc, angle, out=windowed[-1])
-        apply_window(self.pixels, windowed)
-        values = analyze(windowed if len(windowed) > 1 else windowed[0], disc, order, "midpoint")
-        return values.reshape(len(windowed), -1)
+    def moments(
+        self, disc: Disc, order: int, angle: float | None = None, with_slope: bool = False
+    ) -> Floats:
+        """(channels, count): the moments of the picture less its mean, under `weights`.
+
+        `with_slope` adds as many rows for those under the slope of the window.
+        """
+        (rows, columns), inner = disc.crop(self.pixels.shape[1:], -0.5)
+        count, corner = len(self.pixels) * (1 + with_slope), (rows.start, columns.start)
+        windowed = _workspace((count, rows.stop - rows.start, columns.stop - columns.start))
+        self._weigh(windowed[-1], corner, disc, angle)
+        circle = (*inner.center, disc.radius)
+        apply_window(self.pixels, corner, circle, self.taper * disc.radius, windowed)
+        values = analyze(windowed if count > 1 else windowed[0], inner, order, "midpoint")
+        return values.reshape(count, -1)
 
     def antisymmetric_moments(self, weights: Floats, order: int, angle: float) -> Floats:
         """(channels, pairs): the `antisymmetric_part` of the moments, with the least pixel error.
@@ -96,11 +125,42 @@ class DiscCrop:
         """A point of this crop in the coordinates of the picture."""
         return self.origin[0] + center[0] * self.factor, self.origin[1] + center[1] * self.factor
 
+    def in_crop(self, disc: Disc) -> Disc:
+        """A disc of the picture in the coordinates of this crop."""
+        (row, column), (top, left), factor = disc.center, self.origin, self.factor
+        return Disc(((row - top) / factor, (column - left) / factor), disc.radius / factor)
+
+    def about(self, disc: Disc) -> "DiscCrop":
+        """The same pixels for a slightly different disc."""
+        return self if disc == self.disc else replace(self, disc=disc, taper=_taper(disc))
+
     def trimmed(self, disc: Disc) -> "DiscCrop":
-        """This crop, which has no holes, cut down to a disc that lies within it."""
+        """This crop, cut down to a disc that lies within it."""
         (rows, columns), inner = disc.crop(self.pixels.shape[1:], 1.5)
+        observed = hole_weights = None
+        if self.observed is not None and self.hole_weights is not None:
+            observed = self.observed[rows, columns].copy()
+            hole_weights = self.hole_weights[rows, columns].copy()
         pixels, origin = self.pixels[:, rows, columns], self.in_picture((rows.start, columns.start))
-        return replace(self, pixels=pixels.copy(), disc=inner, taper=_taper(inner), origin=origin)
+        return DiscCrop(
+            pixels.copy(), inner, _taper(inner), observed, hole_weights, origin, self.factor
+        )
+
+    def reduced(self, order: int) -> "DiscCrop":
+        """This crop on the fewest pixels that a rough search at `order` needs; perhaps itself."""
+        step = int(self.disc.radius / max(_ROUGH_RADIUS, 1.5 * order))
+        if step < 2:
+            return self
+        middle, (row, column) = (step - 1) / 2, self.disc.center
+        disc = Disc(((row - middle) / step, (column - middle) / step), self.disc.radius / step)
+        pixels, observed, hole_weights = binned(self.pixels, self.observed, step), None, None
+        if self.observed is not None:
+            try:
+                observed, hole_weights = _fill_gaps(pixels, disc, "")
+            except ValueError:  # too few blocks are left
+                return self
+        origin, factor = self.in_picture((middle, middle)), self.factor * step
+        return DiscCrop(pixels, disc, _taper(disc), observed, hole_weights, origin, factor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,23 +216,30 @@ class SymmetryInput:
             pixels = self.found.contrast(pixels, down, across)
         if max(excess := (-top, bottom - rows, -left, right - columns)) > 0:
             above, below, before, after = (-(-max(side, 0) // factor) for side in excess)
-            pixels = self._padded(pixels, ((0, 0), (above, below), (before, after)), disc)
+            pixels = self._padded(pixels, (above, below, before, after), disc)
             first_row, first_column = first_row - above * factor, first_column - before * factor
         origin = first_row + (factor - 1) / 2, first_column + (factor - 1) / 2
         center = (row - origin[0]) / factor, (column - origin[1]) / factor
         inner = disc if origin == (0, 0) and factor == 1 else Disc(center, disc.radius / factor)
         observed = hole_weights = None
         if not all_below(as_input(pixels).ravel(), LARGEST):
-            pixels, observed, hole_weights = _fill_gaps(pixels, inner, self.name)
+            observed, hole_weights = _fill_gaps(pixels, inner, self.name)
         return DiscCrop(pixels, inner, _taper(inner), observed, hole_weights, origin, factor)
 
-    def _padded(self, pixels: Floats, widths: Any, disc: Disc) -> Floats:
+    def _padded(self, pixels: Floats, widths: tuple[int, ...], disc: Disc) -> Floats:
         """Pad past the picture's edge: with the background around an object, else as missing."""
-        if self.found is not None:
-            return np.pad(pixels, widths)
-        if disc.fits(self.shape, _RIM_SLACK):  # only the margin lies outside
-            return np.pad(pixels, widths, mode="edge")
-        return np.pad(pixels, widths, constant_values=np.nan)
+        (count, rows, columns), (above, below, before, after) = pixels.shape, widths
+        out = np.empty((count, above + rows + below, before + columns + after))
+        bottom, right = above + rows, before + columns
+        out[:, above:bottom, before:right] = pixels
+        if self.found is None and disc.fits(self.shape, _RIM_SLACK):  # only the margin lies outside
+            out[:, above:bottom, :before] = pixels[..., :1]
+            out[:, above:bottom, right:] = pixels[..., -1:]
+            out[:, :above], out[:, bottom:] = out[:, above, None], out[:, bottom - 1, None]
+        else:
+            beyond = np.nan if self.found is None else 0.0
+            out[:, :above] = out[:, bottom:] = out[..., :before] = out[..., right:] = beyond
+        return out
 
 
 def locate(
@@ -230,30 +297,27 @@ def _workspace(shape: tuple[int, ...]) -> Floats:
     return _thread.values[:size].reshape(shape)
 
 
-def _fill_gaps(
-    pixels: Floats, disc: Disc, name: str
-) -> tuple[Floats, Booleans | None, Floats | None]:
-    """Fill missing pixels from their neighbours: (pixels, observed, hole_weights).
+def _fill_gaps(pixels: Floats, disc: Disc, name: str) -> tuple[Booleans | None, Floats | None]:
+    """Fill missing pixels from their neighbours, in place: (observed, hole_weights).
 
     Scattered gaps are filled well enough to keep their weight. Around a hole the weight falls
     smoothly, so that it can be interpolated at the mirror images of pixels.
     """
-    from scipy.ndimage import gaussian_filter
-
     inside = Disc(disc.center, disc.radius - _RIM_SLACK).mask(pixels.shape[1:])
-    check_moderate(pixels[:, inside], name)
-    observed = np.asarray((np.abs(pixels) < LARGEST).all(axis=0))
-    known = observed & inside
-    if known.sum() < 9:
+    observed = np.asarray(((pixels < LARGEST) & (pixels > -LARGEST)).all(axis=0))
+    known, lost = observed & inside, inside > observed
+    check_moderate(pixels.reshape(len(pixels), -1).compress(lost.ravel(), axis=1), name)
+    if (count := np.count_nonzero(known)) < 9:
         raise ValueError(
-            f"{name} has {known.sum()} usable pixels in the disc, too few to show symmetry; "
+            f"{name} has {count} usable pixels in the disc, too few to show symmetry; "
             "check the mask, the disc and the NaN"
         )
-    level = np.median(pixels[:, known], axis=1)[:, None, None]
-    density = gaussian_filter(observed.astype(np.float64), 1.5)
-    nearby = gaussian_filter(np.where(observed, pixels - level, 0.0), 1.5, axes=(1, 2))
-    filled = np.where(observed, pixels, level + nearby / np.maximum(density, 1e-3))
-    if known.sum() == inside.sum():
-        return filled, None, None
-    depth = np.clip(2 * density / np.median(density[known]) - 1, 0, 1)
-    return filled, observed, depth * depth * (3 - 2 * depth)
+    missing = fill_from_neighbours(pixels, observed, known)
+    if not lost.any():
+        return None, None
+    is_near = missing > 0
+    usual = 1.0 if 2 * np.count_nonzero(is_near & known) < count else 1 - np.median(missing[known])
+    depth = np.clip(2 * (1 - missing[is_near]) / usual - 1, 0, 1)
+    weights = np.ones_like(missing)
+    weights[is_near] = depth * depth * (3 - 2 * depth)
+    return observed, weights

@@ -1,39 +1,59 @@
 """Least squares over a few shifts and turns, each measured in pixels."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.symmetry.misfits import plan_step
 
+# Of a point: a residual of about unit-length moments. A misfit has its derivatives as further rows.
 Residual = Callable[[Floats], Floats]
+Misfit = Residual
 
 _PROBE = 0.01  # pixels; the step of the finite differences
-_SETTLED = 0.002  # pixels; a shorter step ends the search
+_SHORT, _SETTLED = 0.1, 0.0005  # pixels
+_LINEAR = 1e-5  # a step that changes the moments by less, squared, needs no check
+_ROUGH = 3e-4  # of the sum of squares
 
 
-def descend(residual: Residual, low: Floats, high: Floats) -> tuple[Floats, float]:
-    """Gauss-Newton steps from zero, within bounds: (parameters, sum of squares).
+def descend(
+    misfit: Misfit, bounds: Floats, longest: float, is_rough: bool = False
+) -> tuple[Floats, float]:
+    """Quasi-Newton steps from zero within bounds (parameters, 2): (parameters, sum of squares).
 
-    It takes about a third of the evaluations of `scipy.optimize.least_squares`, because it knows
-    the scale of the parameters, and each evaluation is a transform of the picture.
+    Each evaluation is a transform of the picture, so this uses far fewer than
+    `scipy.optimize.least_squares`: it knows the scale of the parameters, and takes the last step
+    unchecked. No step is over `longest`. `is_rough` is for a point that another descent starts at.
     """
-    point = np.zeros(len(low))
-    current = residual(point).ravel()
-    for _ in range(15):
-        probes = point + _PROBE * np.eye(len(point))
-        slopes = np.array([residual(probe).ravel() - current for probe in probes]).T / _PROBE
-        step = np.linalg.lstsq(slopes, -current, rcond=1e-6)[0]
-        for _ in range(4):
-            trial = np.clip(point + step, low, high)
-            outcome = residual(trial).ravel()
-            if outcome @ outcome <= current @ current:
+    state = np.zeros((3 + len(bounds), len(bounds)))
+    point, least, failures = state[0].copy(), math.inf, 0
+    for _ in range(25):
+        value, gain, move = plan_step(misfit(point), point, bounds, longest, least, state)
+        if not value <= least:
+            if (failures := failures + 1) == 4:
                 break
-            step /= 3
-        else:
-            break
-        moved, gain = np.abs(trial - point).max(), current @ current - outcome @ outcome
-        point, current = trial, outcome
-        if moved < _SETTLED or gain < 1e-5 * (current @ current):
-            break
-    return point, float(current @ current)
+            point = state[0] + (point - state[0]) / 3
+            continue
+        point, least, failures = state[2].copy(), value, 0
+        left = max(value - gain, 0.0)
+        if is_rough:
+            is_done = move < _SHORT or gain < _ROUGH * value
+        else:  # the unchecked step errs by about its gain, which must be small beside the residual
+            is_done = move < _SHORT and gain < min(_LINEAR, 0.003 * math.sqrt(left))
+        if is_done or move < _SETTLED or gain <= 1e-7 * value:
+            return (point if move < 5 * _SHORT else state[0]), left
+    return state[0], least
+
+
+def by_differences(residual: Residual) -> Misfit:
+    """`residual` with its derivatives, for one more evaluation each."""
+
+    def misfit(point: Floats) -> Floats:
+        probes = point + _PROBE * np.eye(len(point) + 1, len(point), -1)
+        rows = np.array([residual(probe).ravel() for probe in probes])
+        rows[1:] = (rows[1:] - rows[0]) / _PROBE
+        return rows
+
+    return misfit

@@ -18,7 +18,8 @@ from zwidgets.symmetry.cropping import DiscCrop, SymmetryInput
 from zwidgets.symmetry.curve import Preference, out_of_range
 from zwidgets.symmetry.near_ties import settle_tie
 from zwidgets.symmetry.precision import Precision
-from zwidgets.symmetry.search import AxisFit, best_fit, fit_at, shifted
+from zwidgets.symmetry.refining import shifted
+from zwidgets.symmetry.search import AxisFit, best_fit, fit_at
 
 UNDAMAGED = 0.04  # an index up to this leaves too little mismatch to move an axis
 SMALLEST_RADIUS = 16  # pixels; on fewer, the grid hides which edges match

@@ -11,7 +11,6 @@ from zwidgets.arrays import arrange_pictures, flatten_alpha, has_alpha
 from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
 from zwidgets.geometry import Disc, with_margin
-from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima
 from zwidgets.symmetry.cropping import (
     MAX_SHIFT,
     WINDOW_EDGE,
@@ -22,14 +21,12 @@ from zwidgets.symmetry.cropping import (
     locate,
 )
 from zwidgets.symmetry.curve import pixel_share, stands_out
-from zwidgets.symmetry.descent import descend
-from zwidgets.symmetry.pairs import pair_places, unit_length
+from zwidgets.symmetry.overlay import MAX_ZOOM, align
 from zwidgets.symmetry.views import Pair, is_bare_ground, other_views
 
 # Distances: past the first, other views are tried; one is refined if it is under the second, and
 # taken if it then comes under the third.
 _GOOD, _PROMISING, _FAIR = 0.1, 0.5, 0.35
-_ZOOM = 0.15  # of the radius: how far refining may resize the second disc
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -227,19 +224,16 @@ def _matched(
         discs = [Disc(found.center, found.radius * ratio) for found in (a.found, b.found)]
         a, b = replace(a, disc=discs[0]), replace(b, disc=discs[1])
     order = order or default_order(min(a.disc.radius, b.disc.radius))
-    crop_a, crop_b = _complete_crop(a, 0.0), _complete_crop(b, MAX_SHIFT + _ZOOM if refine else 0.0)
-    taper = max(crop_a.taper, crop_b.taper)
-    crop_a, crop_b = replace(crop_a, taper=taper), replace(crop_b, taper=taper)
-    (values_a, norm_a), (values_b, norm_b) = (
-        unit_length(crop.moments(crop.disc, order)) for crop in (crop_a, crop_b)
+    crop_a, crop_b = (
+        _complete_crop(a, 0.0),
+        _complete_crop(b, MAX_SHIFT + MAX_ZOOM if refine else 0.0),
     )
-    if not (norm_a and norm_b):  # nothing is like a blank, whose moments have no direction
+    hands = align(crop_a, crop_b, order, refine, reflect)
+    if hands is None:  # nothing is like a blank, whose moments have no direction
         return Match(
             0.0, bool(reflect), 1.0, 1.0, False, a.disc, b.disc, order, channel_axis, pictures
         )
-    turned, mirrored = (
-        _align(values_a, values_b, crop_b, order, flip, refine) for flip in (False, True)
-    )
+    turned, mirrored = hands
     radius = min(crop_a.disc.radius, crop_b.disc.radius)
     if reflect is None:  # a symmetric object fits both ways; report the turn then
         limit = 1.5 * mirrored.squared_distance + pixel_share(order, radius) / 10
@@ -262,15 +256,6 @@ def _matched(
     )
 
 
-@dataclass(frozen=True)
-class _Alignment:
-    angle: float  # of the mirror line, or half the turn
-    disc: Disc
-    squared_distance: float
-    depth: float  # by how much that lies below its mean over all angles
-    not_round: float  # the energy of both objects in moments with q > 0
-
-
 def _complete_crop(given: SymmetryInput, margin: float) -> DiscCrop:
     crop = given.crop(given.disc, margin)
     if crop.hole_weights is not None:
@@ -279,47 +264,3 @@ def _complete_crop(given: SymmetryInput, margin: float) -> DiscCrop:
             "picture, or fill the holes with zwidgets.fit"
         )
     return crop
-
-
-def _align(
-    values_a: Floats, values_b: Floats, crop: DiscCrop, order: int, flip: bool, refine: bool
-) -> _Alignment:
-    """The best angle, and with `refine` the best disc in the crop of b."""
-    q, cosines, sines = pair_places(order)
-    pairs_a = values_a[:, cosines] + (-1j if flip else 1j) * values_a[:, sines]
-    (row, column), radius = crop.disc.center, crop.disc.radius
-
-    def compare(values: Floats) -> tuple[Series, Floats]:
-        """The squared distance to moments of b as a series in the angle, and its minima."""
-        pairs = values[:, cosines] + 1j * values[:, sines]
-        series = np.zeros(order + 1, dtype=np.complex128)
-        np.add.at(series, q, -np.sum(pairs * pairs_a.conj(), axis=0) / 2)
-        round_part = np.delete(values - values_a, np.r_[cosines, sines], axis=1)
-        energy = np.vdot(pairs, pairs).real + np.vdot(pairs_a, pairs_a).real
-        series[0] = (energy + np.sum(round_part**2)) / 4
-        return series, find_minima(series[None], np.array([math.nan]))[0]
-
-    def moved(point: Floats) -> Disc:
-        return Disc((row + point[1], column + point[2]), radius + point[3])
-
-    def refined(start: float) -> tuple[float, Disc]:
-        def residual(point: Floats) -> Floats:
-            turned = values_a.copy()
-            pairs = pairs_a * np.exp(1j * q * (2 * start + point[0] / radius))
-            turned[:, cosines], turned[:, sines] = pairs.real, pairs.imag
-            return unit_length(crop.moments(moved(point), order))[0] - turned
-
-        limits = radius * np.array([0.5, MAX_SHIFT, MAX_SHIFT, _ZOOM])
-        point, least = descend(residual, -limits, limits)
-        return least, moved(point)
-
-    disc, values = crop.disc, values_b
-    series, minima = compare(values)
-    if refine:
-        starts = [minima[0, 0], *(at for at, least in minima[1:3] if least < 2 * minima[0, 1])]
-        disc = min(map(refined, starts), key=lambda outcome: outcome[0])[1]
-        values = unit_length(crop.moments(disc, order))[0]
-        series, minima = compare(values)
-    angle, least = minima[0].tolist()
-    not_round = float(np.sum((values**2 + values_a**2)[:, np.r_[cosines, sines]]))
-    return _Alignment(angle, disc, min(max(least, 0.0), 1.0), series[0].real - least, not_round)

@@ -10,7 +10,8 @@ from zwidgets.checks import Floats
 from zwidgets.moments.transforms.chords import synthesize
 from zwidgets.symmetry import pairs, whitening
 from zwidgets.symmetry.mirror_noise import MirrorNoise, mirror_noise
-from zwidgets.symmetry.search import AxisFit, misfit
+from zwidgets.symmetry.refining import line_residual
+from zwidgets.symmetry.search import AxisFit
 
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
 OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."
@@ -53,10 +54,10 @@ class Precision:
 
     @cached_property
     def derivatives(self) -> tuple[Floats, Floats]:
-        """The Jacobian (parameters, channels, pairs) of `misfit`, and the Hessian of half its
+        """The Jacobian (parameters, channels, pairs) of the residual, and the Hessian of half its
         squared length. The parameters are the turn and the shift, where each was estimated."""
         fit = self.fit
-        residual = misfit(fit.crop, fit.order, fit.angle, self.is_turned, fit.is_shifted)
+        residual = line_residual(fit.crop, fit.order, fit.angle, self.is_turned, fit.is_shifted)
         steps = _STEP * np.eye(self.is_turned + fit.is_shifted)
         here = residual(np.zeros(len(steps)))
         ahead, behind = (

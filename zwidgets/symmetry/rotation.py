@@ -26,7 +26,7 @@ from zwidgets.symmetry.cropping import (
     locate,
 )
 from zwidgets.symmetry.curve import pixel_share
-from zwidgets.symmetry.descent import descend
+from zwidgets.symmetry.descent import by_differences, descend
 from zwidgets.symmetry.pairs import noise_gains, unit_length
 from zwidgets.symmetry.petals import count_repeats
 from zwidgets.symmetry.precision import corrected_index
@@ -280,9 +280,8 @@ def _centered(
         return Disc((row + start[0] + point[0], column + start[1] + point[1]), crop.disc.radius)
 
     limit = MAX_SHIFT * crop.disc.radius
-    point, _ = descend(
-        lambda at: next(_misfits(crop, moved(at), order, promising)), -limit - start, limit - start
-    )
+    misfit = by_differences(lambda at: next(_misfits(crop, moved(at), order, promising)))
+    point, _ = descend(misfit, np.add.outer(-start, [-limit, limit]), 2 * crop.disc.radius / order)
     if np.hypot(*(start + point)) >= limit:  # no minimum within reach
         return replace(given, disc=count.disc) if count.folds > 1 else given
     return replace(given, disc=given.moved(crop.in_picture(moved(point).center)))
