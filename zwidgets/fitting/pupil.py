@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, optimize, special
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.geometry import Disc
@@ -86,6 +85,8 @@ def _outline(
 
     That area reaches from about `first` to `last`. Ends on the picture's frame are left out.
     """
+    from scipy import ndimage
+
     margin = _SMOOTHING * step
     top, left = (max(start - margin, 0) for start in first)
     sketch = known[top : last[0] + margin : step, left : last[1] + margin : step]
@@ -152,6 +153,8 @@ def _obscuration(known: Booleans, disc: Disc, has_rim: bool) -> float:
     row, column = np.clip(np.rint(disc.center), 0, np.subtract(known.shape, 1)).astype(int)
     if known[row : row + 2, column : column + 2].all():
         return 0.0
+    from scipy import ndimage
+
     radii = np.linspace(0, disc.radius, _RINGS, endpoint=False)
     turns = np.exp(1j * math.tau * (np.arange(_SPOKES) + 0.5) / _SPOKES)
     points = complex(*disc.center) + radii[:, None] * turns
@@ -181,6 +184,8 @@ def _refined(
     allow for dropouts, spiders and stray pixels, and its slope for a ragged rim. Also returned:
     whether the circle divides them with hardly an exception.
     """
+    from scipy import special
+
     window, inner = rough.crop(known.shape, width)
     part = known[window]
     band = Disc(inner.center, rough.radius + width).mask(part.shape)
@@ -212,6 +217,8 @@ def _refined(
     # A pupil is often drawn on whole or half pixels. If that explains them as well, it is exact.
     circle = np.array([*rough.center, rough.radius])
     if misplaced(np.rint(2 * circle) / 2):
+        from scipy import optimize
+
         bounds = [(value - width, value + width) for value in circle]
         bounds += [(-math.log(width), 5), (-12, -3), (-2.5, 12)]
         lit = special.logit(np.clip(2 * is_known.mean(), 0.1, 0.95))  # half of the band is dark

@@ -10,7 +10,6 @@ import math
 from itertools import product
 
 import numpy as np
-from scipy import fft, special
 from scipy.linalg import lapack
 
 from zwidgets.checks import Floats
@@ -104,6 +103,8 @@ def _upper_root(matrix: Floats) -> Floats:
 
 def _bessels(count: int, k: Floats) -> Floats:
     """J_1 to J_count at `k`, to about four digits: the recurrence stops before it grows."""
+    from scipy import special
+
     rows, last = [special.j0(k), special.j1(k)], k + 4 * np.cbrt(k) + 1
     for n in range(1, count):
         rows.append((2 * n / k * rows[-1] - rows[-2]) * (n < last))
@@ -112,6 +113,8 @@ def _bessels(count: int, k: Floats) -> Floats:
 
 def _transfers(psf: Floats, radius: float, directions: Floats, count: int) -> np.ndarray:
     """(direction, k): the blur's transform at `count` odd multiples of half a `_STEP`."""
+    from scipy import fft
+
     samples = 1 << (2 * _OVERSAMPLING * count).bit_length()
     rows, columns = np.nonzero(psf)
     places = columns - psf.shape[1] // 2 - 1j * (rows - len(psf) // 2)

@@ -41,6 +41,8 @@ class Model:
         self.turn = zernike_turn(order, angle) if angle else None
         is_large = math.prod(shape) + _CALL_PIXELS > 1.5 * order**2  # the polar grid is then faster
         self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
+        if self.weights is not None and not self.is_polar and self.weights.size <= _GROUP_PIXELS:
+            self.weights = np.asarray(self.weights, float)  # floats multiply faster than booleans
 
     def reweighted(self, weights: NDArray[Any]) -> "Model":
         return Model(self.disc, self.shape, self.order, weights, self.blur, self.angle)
@@ -64,11 +66,14 @@ class Model:
         pictures = synthesize(self.from_frame(values), disc, shape, self.order)
         return self.blur.apply(pictures) if self.blur else pictures
 
-    def correlate(self, pictures: Floats) -> Floats:
-        """The transpose of `predict` after the weights, scaled so that `gram` is near identity."""
+    def correlate(self, pictures: Floats, is_weighted: bool = False) -> Floats:
+        """The transpose of `predict` after the weights, scaled so that `gram` is near identity.
+
+        `is_weighted` says that `pictures` have been multiplied by the weights already.
+        """
         if len(groups := self.groups(len(pictures))) > 1:
-            return np.concatenate([self.correlate(pictures[group]) for group in groups])
-        if self.weights is not None:
+            return np.concatenate([self.correlate(pictures[part], is_weighted) for part in groups])
+        if self.weights is not None and not is_weighted:
             pictures = pictures * self.weights
         if self.blur:
             pictures = self.blur.transpose(pictures)

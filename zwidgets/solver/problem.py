@@ -44,7 +44,9 @@ class Problem:
         self.window, inner = disc.crop(pictures.shape[1:], 0 if psf is None else max(psf.shape))
         data = np.array(pictures[:, *self.window], dtype=np.float64, order="C")
         shape = data.shape[1], data.shape[2]
-        inside, known = inner.mask(shape), ~_in_any_channel(np.isnan, data)
+        inside, known = inner.mask(shape), np.ones(shape, bool)
+        if pictures.dtype.kind == "f":
+            known = ~_in_any_channel(np.isnan, data)
         if weights is not None:
             weights = weights[self.window]
             known &= weights > 0
@@ -61,21 +63,24 @@ class Problem:
         if self.scale > 1e280:  # an ill-determined fit can be far larger than its data
             raise ValueError(f"image has values up to {self.scale:g}, near overflow; scale it down")
         data /= self.scale
-        self.means = data.mean(axis=(1, 2), where=self.usable) * centered
+        totals = data.sum(axis=(1, 2), where=True if psf is None else self.usable)
+        self.means = totals / self.pixels * centered
         data -= self.means[:, None, None]
         if psf is not None:
             remove_stray_light(data, known, inside, psf)
             near, inner = inner.crop(shape)  # the margin has done its work
-            self.window = disc.crop(pictures.shape[1:])[0]
+            self.window = _within(self.window[0], near[0]), _within(self.window[1], near[1])
             data, inside, self.usable = data[:, *near], inside[near], self.usable[near]
             shape, weights = inside.shape, None if weights is None else weights[near]
-        self.data = np.multiply(data, self.usable, out=data)
+        np.copyto(data, 0.0, where=~self.usable)
+        self.data = data
 
         self.weights: NDArray[Any] = self.usable if weights is None else weights * self.usable
-        self.level = float(self.weights.sum()) / self.pixels
+        self.has_weights = self.weights.dtype != bool
+        self.level = float(self.weights.sum()) / self.pixels if self.has_weights else 1.0
         # A few very heavy pixels must not raise the least penalty for all the others.
         self.typical_level, self.relative_weights = self.level, None
-        if weights is not None and weights.dtype != bool and np.ptp(used := weights[self.usable]):
+        if self.has_weights and np.ptp(used := self.weights[self.usable]):
             trimmed = float(np.minimum(used, np.quantile(used, 0.99)).mean())
             self.typical_level = max(trimmed, 1e-6 * self.level)  # keeps the system solvable
             self.relative_weights = self.weights[self._noise_rows()] / self.level
@@ -88,7 +93,7 @@ class Problem:
     @cached_property
     def right(self) -> Floats:
         """The normal equations' right side. It waits until the caller's copies are freed."""
-        return self.model.correlate(self.data)
+        return self.model.correlate(self.data, is_weighted=not self.has_weights)
 
     def system(self, penalty: Floats) -> System:
         return System(self.model, penalty, self.level)
@@ -99,10 +104,11 @@ class Problem:
         Of a large picture they hold evenly spaced bands of rows, which a row of NaN keeps apart.
         """
         rows = self._noise_rows()
-        factors = np.where(self.usable[rows], np.sqrt(self.level), np.nan)
+        channels, unused = self.data[:, rows] * np.sqrt(self.level), ~self.usable[rows]
         if not isinstance(rows, slice):
-            factors[_NOISE_BAND - 1 :: _NOISE_BAND] = np.nan
-        return self.data[:, rows] * factors
+            unused[_NOISE_BAND - 1 :: _NOISE_BAND] = True
+        np.copyto(channels, np.nan, where=unused)
+        return channels
 
     def _noise_rows(self) -> Integers | slice:
         step = min(self.pixels // _NOISE_PIXELS, _MOST_SKIPPED)
@@ -131,7 +137,9 @@ class Problem:
 
     @cached_property
     def _energy(self) -> float:
-        return float(np.einsum("crx,crx,rx->", self.data, self.data, self.weights))
+        if self.has_weights:
+            return float(np.einsum("crx,crx,rx->", self.data, self.data, self.weights))
+        return float(np.einsum("crx,crx->", self.data, self.data))
 
     def weighted_squares(self, solution: Floats, weights: NDArray[Any]) -> float:
         """The sum of the squared residuals times any `weights`, pixel by pixel."""
@@ -159,6 +167,10 @@ class Problem:
         solution = self.model.to_frame(values / self.scale)
         solution[:, 0] -= self.means * np.sqrt(np.pi)
         return solution
+
+
+def _within(outer: slice, inner: slice) -> slice:
+    return slice(outer.start + inner.start, outer.start + inner.stop)
 
 
 def _in_any_channel(test: np.ufunc, data: Floats) -> Booleans:

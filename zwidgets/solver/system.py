@@ -115,7 +115,7 @@ class System:
             couplings.append(float(np.linalg.norm(product)))
             is_exhausted = couplings[-1] <= 1e-12 * max(diagonal)
             if is_exhausted or len(diagonal) % (1 + len(diagonal) // 8) == 0:
-                ritz = linalg.eigvalsh_tridiagonal(diagonal, couplings[1:-1])
+                ritz = linalg.lapack.dsterf(diagonal, couplings[1:-1] or [0])[0]
                 estimate = ritz[-1] / ritz[0] if ritz[0] > 0 else np.inf
             if is_exhausted:
                 break

@@ -12,7 +12,7 @@ import numpy as np
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import kernel, subroutine
 from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
-from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, project, restart
+from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, new_state, project, restart
 from zwidgets.kernels.simd import LANES, as_written, load, round_up, store
 
 # `powers`, `recurrence`, `to_spokes` and `from_spokes` of `solver.polar_tables.PolarTables`.
@@ -29,8 +29,8 @@ def _place(q: int, step: int, is_sine: int) -> int:
 @subroutine
 def _start_rings(state: Floats, powers: Floats, q: int) -> None:
     as_written()
-    restart(state, state.shape[1], powers, q)
-    for i in range(0, state.shape[1], LANES):
+    restart(state, powers.shape[1], powers, q)
+    for i in range(0, powers.shape[1], LANES):
         store(state, (X, i), load(powers, (1, i)))
 
 
@@ -38,15 +38,15 @@ def _start_rings(state: Floats, powers: Floats, q: int) -> None:
 def _to_harmonics(values: Floats, order: int, tables: Tables, harmonics: Floats) -> None:
     """Sum the radial functions of each q on the rings."""
     as_written()
-    powers, factors, scales = tables[0], tables[1][0], tables[1][1]
-    state, sums = np.empty((5, powers.shape[1])), np.empty(order + 1 + LANES)
+    powers, factors, scales, rings = tables[0], tables[1][0], tables[1][1], tables[0].shape[1]
+    state, sums = new_state(rings), np.empty(order + 1 + LANES)
     for is_sine in range(harmonics.shape[1] // 2):
         for q in range(0, order + 1, 2):
             for j in range(order + 1 - q):
                 sums[j] = values[_place(q, j, is_sine)] * scales[q >> 1, j]
             _start_rings(state, powers, q)
-            evaluate(state, state.shape[1], factors, q >> 1, order + 1 - q, sums)
-            for i in range(0, state.shape[1], LANES):
+            evaluate(state, rings, factors, q >> 1, order + 1 - q, sums)
+            for i in range(0, rings, LANES):
                 tile, lane = i // TILE_COLUMNS, i % TILE_COLUMNS
                 store(harmonics, (tile, 2 * is_sine, q >> 1, lane), load(state, (EVEN, i)))
                 store(harmonics, (tile, 2 * is_sine + 1, q >> 1, lane), load(state, (ODD, i)))
@@ -56,16 +56,16 @@ def _to_harmonics(values: Floats, order: int, tables: Tables, harmonics: Floats)
 def _from_harmonics(harmonics: Floats, order: int, tables: Tables, values: Floats) -> None:
     """The transpose of `_to_harmonics`."""
     as_written()
-    powers, factors, scales = tables[0], tables[1][0], tables[1][1]
-    state, sums = np.empty((5, powers.shape[1])), np.empty(order + 1 + LANES)
+    powers, factors, scales, rings = tables[0], tables[1][0], tables[1][1], tables[0].shape[1]
+    state, sums = new_state(rings), np.empty(order + 1 + LANES)
     for is_sine in range(harmonics.shape[1] // 2 - 1, -1, -1):  # at q = 0 the cosine overwrites
         for q in range(0, order + 1, 2):
             _start_rings(state, powers, q)
-            for i in range(0, state.shape[1], LANES):
+            for i in range(0, rings, LANES):
                 tile, lane = i // TILE_COLUMNS, i % TILE_COLUMNS
                 store(state, (EVEN, i), load(harmonics, (tile, 2 * is_sine, q >> 1, lane)))
                 store(state, (ODD, i), load(harmonics, (tile, 2 * is_sine + 1, q >> 1, lane)))
-            project(state, state.shape[1], factors, q >> 1, order + 1 - q, sums)
+            project(state, rings, factors, q >> 1, order + 1 - q, sums)
             for j in range(order + 1 - q):
                 values[_place(q, j, is_sine)] = sums[j] * scales[q >> 1, j]
 
