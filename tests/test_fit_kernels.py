@@ -8,7 +8,7 @@ from scipy import linalg, ndimage
 
 import zwidgets as zw
 from zwidgets.moments.zernike_functions import zernike_indices
-from zwidgets.solver.blur import Blur
+from zwidgets.solver.blur import Blur, remove_stray_light
 from zwidgets.solver.deblurring import BlurInverse
 from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram, zernike_turn
 from zwidgets.solver.model import Model
@@ -56,7 +56,7 @@ def test_the_residual_keeps_its_digits_however_close_the_fit(noise):
     assert problem.squares(solution) == pytest.approx(expected, rel=1e-7, abs=0)
 
 
-@pytest.mark.parametrize("psf_shape", [(1, 1), (4, 3), (1, 18), (9, 2), (17, 17), (40, 5), (6, 55)])
+@pytest.mark.parametrize("psf_shape", [(1, 1), (4, 3), (1, 18), (9, 2), (17, 17), (40, 5), (3, 61)])
 @pytest.mark.parametrize("shape", [(1, 1), (33, 16), (150, 71)])
 def test_a_blur_and_its_transpose_equal_plain_convolution(psf_shape, shape):
     rng = np.random.default_rng(0)
@@ -114,3 +114,14 @@ def test_a_blurred_fit_equals_the_dense_formula(strength, alpha):
     )
     expected = problem.to_moments(expected)[0]
     assert np.linalg.norm(fitted.moments.values - expected) < 1e-7 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("sigma", [1.5, 3.5])
+@pytest.mark.parametrize("outer_level", [0.0, 0.4])
+def test_light_from_beyond_the_disc_is_removed(sigma, outer_level):
+    y, x = np.mgrid[-10:11, -10:11]
+    psf, inside = np.exp(-(x**2 + y**2) / (2 * sigma**2)), zw.Disc((45, 47), 38).mask((91, 96))
+    psf /= psf.sum()
+    pictures = ndimage.convolve(np.where(inside, 1, outer_level), psf, mode="nearest")[None]
+    remove_stray_light(pictures, np.ones_like(inside), inside, psf)
+    assert_allclose(pictures[0, inside], ndimage.convolve(1.0 * inside, psf)[inside], atol=0.01)

@@ -11,9 +11,11 @@ from zwidgets.arrays import check_grey
 from zwidgets.checks import Booleans, Floats, Shape
 from zwidgets.kernels.fits.convolution import correlate_blocks
 from zwidgets.kernels.jit import as_input
+from zwidgets.resample import binned
 
 _BAND_PIXELS = 2**18  # Fourier transforms need several copies, so a large picture goes in bands
-_MOST_TAPS = 50  # along a row; Fourier transforms in both directions beat more
+_BROAD = 9  # pixels across which a blur spreads its light, as a Gaussian of sigma 2.5 does
+_MOST_TAPS = 60  # along a row; Fourier transforms in both directions beat more
 
 
 def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
@@ -52,13 +54,13 @@ class _BlockFilter:
 
         def cost(bits: int) -> int:
             pairs = math.ceil(shape[0] / (2 * (2**bits - self.height + 1)))
-            return pairs * 2**bits * (3 * bits + kernel.shape[1])
+            return pairs * 2**bits * (2 * bits + 4 + kernel.shape[1])
 
         fewest = self.height.bit_length()
         bits = min(range(fewest, fewest + 4), key=cost)
         reversed_bits = np.arange(2**bits).reshape([2] * bits).T.ravel()
-        taps = np.fft.ifft(kernel, 2**bits, axis=0)[reversed_bits]
-        turns = np.exp(2j * math.pi / 2**bits * np.arange(2 ** (bits - 1)))
+        taps = np.fft.fft(kernel, 2**bits, axis=0, norm="forward")[reversed_bits]
+        turns = np.exp(2j * math.pi / 2**bits * np.arange(2**bits))
         self.taps, self.turns = (as_input(np.stack([z.real, z.imag], -1)) for z in (taps, turns))
 
     def __call__(self, pictures: Floats) -> Floats:
@@ -141,15 +143,28 @@ def _stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Float
     window = tuple(slice(size // 2, -(size // 2) or None) for size in psf.shape)
     share = filled_in(blur.apply(np.where(outside, 0.0, 1.0))[window])
 
-    def local_mean(values: Floats) -> Floats:
-        return blur.transpose(blur.apply(values)) / coverage
+    # A broad blur hides single pixels, so the step is then estimated on blocks of 2 x 2.
+    is_broad = all(np.sum(psf.sum(axis) ** 2) < 1 / _BROAD for axis in (0, 1))
 
-    coverage = np.maximum(blur.transpose(blur.apply(np.ones(share.shape))), 1e-3)
+    def reduced(values: Floats) -> Floats:
+        return binned(values[None], None, 2)[0] if is_broad else values
+
+    shape = reduced(share).shape
+    reach = Blur(4 * reduced(np.pad(psf, [(0, 1)] * 2)), shape) if is_broad else blur
+    coverage = np.maximum(reach.transpose(reach.apply(np.ones(shape))), 1e-3)
+
+    def local_mean(values: Floats) -> Floats:
+        return reach.transpose(reach.apply(reduced(values))) / coverage
+
     mean_share = local_mean(share)
     spread = np.abs(local_mean(share**2) - mean_share**2) + 1e-4
     light = np.empty(pictures.shape)
     for index, picture in enumerate(pictures):
         filled = filled_in(picture)
         step = (local_mean(filled * share) - local_mean(filled) * mean_share) / spread
-        light[index] = blur.apply((filled - share * step) * outside)[window]
+        if is_broad:
+            step = step.repeat(2, axis=0).repeat(2, axis=1)[: len(share), : share.shape[1]]
+        filled -= share * step
+        filled *= outside
+        light[index] = blur.apply(filled)[window]
     return light

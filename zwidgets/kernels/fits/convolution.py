@@ -4,6 +4,8 @@ Lanes then run along the rows throughout, so nothing is transposed. Two blocks o
 as the real and imaginary parts of one, and frequencies stay in bit-reversed order.
 """
 
+from typing import Any
+
 import numpy as np
 
 from zwidgets.checks import Floats
@@ -24,30 +26,84 @@ _STRIP = 4 * LANES  # columns that are transformed together, as an array (rows, 
 
 
 @inlined
-def _transform(strip: Floats, turns: Floats, inverse: bool) -> None:
-    """The discrete Fourier transform of the columns, in place and unscaled."""
+def _read(strip: Floats, row: int, j: int) -> Any:
+    return load(strip, (row, 0, j)), load(strip, (row, 1, j))
+
+
+@inlined
+def _write(strip: Floats, row: int, j: int, z: Any) -> None:
+    store(strip, (row, 0, j), z[0])
+    store(strip, (row, 1, j), z[1])
+
+
+@inlined
+def _turned(z: Any, turns: Floats, k: int) -> Any:
+    cosine, sine = splat_from(turns, (k, 0)), splat_from(turns, (k, 1))
+    return z[0] * cosine - z[1] * sine, z[1] * cosine + z[0] * sine
+
+
+@inlined
+def _butterfly(z: Any, w: Any) -> Any:
+    return (z[0] + w[0], z[1] + w[1]), (z[0] - w[0], z[1] - w[1])
+
+
+@inlined
+def _pair_rows(strip: Floats) -> None:
+    """The one pass of radix 2 that is left where the length is no power of 4."""
     as_written()
-    length = len(strip)
-    half = 1 if inverse else length >> 1
-    while 0 < half < length:
-        step = length // (2 * half)
-        for k in range(half):
-            cosine, sine = splat_from(turns, (k * step, 0)), splat_from(turns, (k * step, 1))
-            for group in range(step):
-                i = k + 2 * half * group
+    for i in range(0, len(strip) >> 1):
+        for j in range(0, _STRIP, LANES):
+            a, b = _butterfly(_read(strip, 2 * i, j), _read(strip, 2 * i + 1, j))
+            _write(strip, 2 * i, j, a)
+            _write(strip, 2 * i + 1, j, b)
+
+
+@inlined
+def _transform(strip: Floats, turns: Floats) -> None:
+    """The sums of the columns times exp(2 pi j k n / length), in place."""
+    as_written()
+    gap, groups = len(strip) >> 2, 1
+    while gap:
+        for group in range(groups):
+            for k in range(gap):
+                i, turn = k + 4 * gap * group, k * groups
                 for j in range(0, _STRIP, LANES):
-                    a, b = load(strip, (i, 0, j)), load(strip, (i, 1, j))
-                    c, d = load(strip, (i + half, 0, j)), load(strip, (i + half, 1, j))
-                    if inverse:
-                        c, d = c * cosine - d * sine, d * cosine + c * sine
-                    a, b, c, d = a + c, b + d, a - c, b - d
-                    if not inverse:
-                        c, d = c * cosine + d * sine, d * cosine - c * sine
-                    store(strip, (i, 0, j), a)
-                    store(strip, (i, 1, j), b)
-                    store(strip, (i + half, 0, j), c)
-                    store(strip, (i + half, 1, j), d)
-        half = half << 1 if inverse else half >> 1
+                    a, c = _butterfly(_read(strip, i, j), _read(strip, i + 2 * gap, j))
+                    b, d = _butterfly(_read(strip, i + gap, j), _read(strip, i + 3 * gap, j))
+                    a, b = _butterfly(a, b)
+                    c, d = (c[0] - d[1], c[1] + d[0]), (c[0] + d[1], c[1] - d[0])
+                    _write(strip, i, j, a)
+                    _write(strip, i + gap, j, _turned(b, turns, 2 * turn))
+                    _write(strip, i + 2 * gap, j, _turned(c, turns, turn))
+                    _write(strip, i + 3 * gap, j, _turned(d, turns, 3 * turn))
+        gap, groups = gap >> 2, groups << 2
+    if groups < len(strip):
+        _pair_rows(strip)
+
+
+@inlined
+def _transform_back(strip: Floats, turns: Floats) -> None:
+    """The transpose of `_transform`: the same sums, of rows in bit-reversed order."""
+    as_written()
+    gap = 1 if len(strip) & 0x55555555 else 2
+    if gap == 2:
+        _pair_rows(strip)
+    while 4 * gap <= len(strip):
+        groups = len(strip) // (4 * gap)
+        for group in range(groups):
+            for k in range(gap):
+                i, turn = k + 4 * gap * group, k * groups
+                for j in range(0, _STRIP, LANES):
+                    b = _turned(_read(strip, i + gap, j), turns, 2 * turn)
+                    c = _turned(_read(strip, i + 2 * gap, j), turns, turn)
+                    d = _turned(_read(strip, i + 3 * gap, j), turns, 3 * turn)
+                    (a, b), (c, d) = _butterfly(_read(strip, i, j), b), _butterfly(c, d)
+                    a, c = _butterfly(a, c)
+                    _write(strip, i, j, a)
+                    _write(strip, i + gap, j, (b[0] - d[1], b[1] + d[0]))
+                    _write(strip, i + 2 * gap, j, c)
+                    _write(strip, i + 3 * gap, j, (b[0] + d[1], b[1] - d[0]))
+        gap <<= 2
 
 
 @inlined
@@ -83,7 +139,7 @@ def correlate_blocks(
     """out[i, j] = the sum of kernel[a, b] picture[(i + a, j + b) - origin], with zeros beyond.
 
     The kernel has `height` rows. `taps` (length, columns, 2) is the inverse transform of its
-    columns, and `turns` (length / 2, 2) is exp(2 pi j k / length), for a length that is 2^n.
+    columns, and `turns` (length, 2) is exp(2 pi j k / length), for a length that is 2^n.
     """
     as_written()
     (rows, columns), length, width = picture.shape, len(taps), taps.shape[1]
@@ -100,7 +156,7 @@ def correlate_blocks(
                         at = first + j - origin[1]
                         pixels = load_between(picture, (row, at), -at, stop - at)
                         store(strip, (i, part, j), pixels)
-            _transform(strip, turns, False)
+            _transform(strip, turns)
             for i in range(length):
                 for part in range(2):
                     for j in range(0, _STRIP, LANES):
@@ -108,9 +164,10 @@ def correlate_blocks(
             if first < lead:
                 continue
             _sum_taps(spectrum, first - lead, taps, strip)
-            _transform(strip, turns, True)
+            _transform_back(strip, turns)
             for part in range(2):
                 for i in range(min(kept, rows - top - part * kept)):
                     for j in range(0, _STRIP, LANES):
                         place = top + part * kept + i, first - lead + j
-                        store_between(out, place, 0, columns - place[1], load(strip, (i, part, j)))
+                        pixels = load(strip, (-i & length - 1, part, j))  # two transforms reverse
+                        store_between(out, place, 0, columns - place[1], pixels)
