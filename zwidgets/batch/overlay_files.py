@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from zwidgets.batch.columns import Columns
 from zwidgets.batch.paths import PathLike, identity, relative
 from zwidgets.io.atomic import as_path, atomic_output
+from zwidgets.io.writing import encode_image
 
 _ENDING = re.compile(r"\.[0-9a-f]{8}\.overlay\.png$")
 _LONGEST_NAME = 180  # bytes; file systems allow 255
@@ -69,10 +70,7 @@ def signature(rows: Columns) -> str:
 
 
 def write_overlay(path: Path, pixels: NDArray[Any], rows: Columns) -> None:
-    import imagecodecs
-
-    # One fixed filter is a quarter faster than Pillow's choice for each row, and no larger.
-    data = imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP)
+    data = encode_image(pixels)
     text = f"{_KEY}\0{signature(rows)}".encode()
     chunk = struct.pack(f">I4s{len(text)}sI", len(text), b"tEXt", text, zlib.crc32(b"tEXt" + text))
     if path.is_symlink():  # what it leads to is not ours to replace

@@ -164,7 +164,9 @@ def _encode(samples: NDArray[Any], kind: str, file: BinaryIO) -> None:
     elif kind == "PNG":
         import imagecodecs
 
-        file.write(imagecodecs.png_encode(np.ascontiguousarray(samples), level=3))
+        # Twice as fast as choosing a filter for each row at level 3, and about as small.
+        up = imagecodecs.PNG.FILTER.UP
+        file.write(imagecodecs.png_encode(np.ascontiguousarray(samples), level=1, filter=up))
     elif kind == "JPEG":
         from PIL import Image
 
