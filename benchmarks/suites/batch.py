@@ -23,6 +23,12 @@ def run():
         yield from files(Path(scratch))
 
 
+def reading(work, table, limit=None):
+    data = batch.encode_table(table)
+    ours, theirs = seconds(partial(batch.read_table, data), lambda: pd.read_csv(BytesIO(data)))
+    return costs(f"read_table, {work}", ours, "pandas, unchecked", theirs, limit)
+
+
 def regions():
     for work, (labels, intensity) in {
         "1,024 cells of 30 pixels": field(32),
@@ -35,11 +41,13 @@ def regions():
         yield faster(f"measure_regions, {work}", ours, PEER, theirs)
     labels, intensity = field(32)
     table = zw.measure_regions(labels, intensity)
-    ours, theirs = seconds(partial(batch.encode_table, table), table.to_csv, budget=0.5)
+    ours, theirs = seconds(
+        partial(batch.encode_table, table), partial(table.to_csv, index=False), budget=0.5
+    )
     yield faster("encode_table, 1,024 rows", ours, "pandas", theirs)
-    data = batch.encode_table(table)
-    ours, theirs = seconds(partial(batch.read_table, data), lambda: pd.read_csv(BytesIO(data)))
-    yield faster("read_table, 1,024 rows", ours, "pandas, unchecked", theirs)
+    yield reading("1,024 rows", table, 3)
+    yield reading("100 rows", table[:100], 3)
+    yield reading("50,000 rows", pd.concat([table] * 49)[:50_000])
     row = table.iloc[500]
     flip, rebuild = seconds(
         partial(batch.with_runner_up, row, labels), partial(batch.rebuild, row), budget=0.2
@@ -79,3 +87,11 @@ def files(folder):
     )
     yield costs("measure_files, 200 pictures of 400 x 400", one, "20 pictures", few, 11)
     yield faster("measure_files, 200 pictures on two cores", two, "one core", one, 1.7)
+    yield reading("1,000 rows of measure_files", pd.concat([measure(paths)] * 5), 3)
+    plain, drawn, shapes = seconds(
+        partial(measure, paths[:20], workers=1),
+        lambda: measure(paths[:20], workers=1, overlays=tempfile.mkdtemp(dir=folder)),
+        partial(zw.shape_space, paths[:20]),
+    )
+    yield costs("measure_files with overlays, 20 pictures", drawn, "without", plain)
+    yield costs("shape_space of 20 pictures", shapes, "measure_files", plain)
