@@ -33,7 +33,7 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
         stamps.add(known.stamp)
     measured = {entry for entry, error in zip(entries, table["error"], strict=True) if not error}
     _check_only_folder([e.name for e in measured if not (e.folder or contents[e])], home)
-    folders = {entry: entry.folder or str(_likely_folder(entry, home)) for entry in entries}
+    folders = {e: e.folder or str(_likely_folder(e, home)) for e in dict.fromkeys(entries)}
     places = {entry: Path(os.path.normpath(Path(folders[entry], entry.name))) for entry in folders}
     owners = _owners(places, contents, stamps, measured, inputs)
 
@@ -53,9 +53,9 @@ def relocated(table: "pd.DataFrame", inputs: list[Input], home: Path) -> "pd.Dat
             for name, folder in set(cells)
         }
         changes[column] = [spelt[cell] for cell in cells]
-    changes["working_folder"] = [
-        working_folder(here, *paths) for paths in zip(*changes.values(), strict=True)
-    ]
+    paths = list(zip(*changes.values(), strict=True))
+    recorded = {own: working_folder(here, *own) for own in set(paths)}
+    changes["working_folder"] = [recorded[own] for own in paths]
     return table.assign(**changes)
 
 

@@ -24,6 +24,7 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*[=+\-@'])")
 _GUARD = re.compile(r"(?:^|(?<=[;\t\r\n]))'(?=[ \"]*[=+\-@'])|^'(?=[\d\s.,:/eE%+-]+$)")
 _NUMERIC = re.compile(r"(?![./]+$)[\d\s.,:/eE%+-]+")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SEPARATORS = re.compile(r'[",;\t\r\n]')
 _GAPS = re.compile(r"[\s-]+")
 _BLANKS = frozenset(("", "na", "n/a", "#n/a", "nan", "null"))
 _HEADER_ROWS = 20  # how far down titles and notes may push the header
@@ -31,11 +32,12 @@ _HEADER_ROWS = 20  # how far down titles and notes may push the header
 
 def as_cell(text: str, *, may_be_number: bool = False) -> str:
     """Text as a CSV field, with an apostrophe before what a spreadsheet would evaluate."""
+    needs_quotes = _SEPARATORS.search(text)
     if _NUMERIC.fullmatch(text):
         text = text if may_be_number else f"'{text}"
-    else:
+    elif needs_quotes or _FORMULA.match(text):
         text = _FORMULA.sub("'", text)
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 @dataclass(frozen=True)
