@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import zwidgets as zw
 from zwidgets.moments.legendre import METHODS, SUMMATIONS, pixel_weights
+from zwidgets.moments.transforms import skeletons
 
 shapes = st.tuples(st.integers(1, 45), st.integers(1, 45))
 orders, methods, summations = (
@@ -69,6 +70,38 @@ def test_a_picture_cut_into_bands(rows):
     expected = two_products(image, 13, "triangular", "area")
     assert_allclose(moments.matrix, expected, atol=1e-10)
     assert_allclose(moments.reconstruct(), evaluated(expected, image.shape), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("shape", "order", "summation", "method"),
+    [
+        ((512, 512), 100, "triangular", "area"),
+        ((400, 401), 160, "square", "area"),
+        ((402, 403), 32, "square", "simpson"),
+        ((404, 405), 39, "triangular", "midpoint"),
+        ((406, 2807), 40, "square", "midpoint"),  # in bands
+    ],
+)
+def test_a_condensed_picture_loses_no_digits(shape, order, summation, method):
+    assert skeletons.is_worth_condensing(shape, order)
+    images = np.random.default_rng(0).standard_normal((2, *shape))
+    moments = zw.legendre_moments(images, order, summation=summation, method=method)
+    for image, matrix, rebuilt in zip(images, moments.matrix, moments.reconstruct(), strict=True):
+        expected = two_products(image, order, summation, method)
+        assert np.linalg.norm(matrix - expected) < 3e-13 * np.linalg.norm(expected)
+        assert np.linalg.norm(rebuilt - evaluated(matrix, shape)) < 1e-13 * np.linalg.norm(rebuilt)
+
+
+def test_a_condensed_flat_picture_has_one_moment_and_no_nan_is_passed_over():
+    image = np.ones((450, 1001))
+    values = zw.legendre_moments(image, 50).values
+    assert_allclose(values, 2 * np.eye(1, len(values))[0], atol=1e-14, rtol=0)
+    for column in 0, 77, 500, 502:
+        with pytest.raises(ValueError, match="1 missing"):
+            zw.legendre_moments(
+                np.where(np.outer(np.arange(450) == 9, np.arange(1001) == column), np.nan, image),
+                50,
+            )
 
 
 def test_stacks_and_colour_equal_single_pictures():

@@ -14,11 +14,13 @@ from zwidgets.kernels.jit import as_input, on_cache_lines
 from zwidgets.kernels.moments.separable import (
     PADDING,
     analyze_separable,
+    legendre_integrals,
     series_energies,
     synthesize_separable,
 )
 from zwidgets.moments.base import RectangleMoments, check_pair, refuse_non_finite, sum_to_orders
-from zwidgets.moments.transforms.chunks import join_chunks, row_bands, stack_chunks
+from zwidgets.moments.transforms import skeletons
+from zwidgets.moments.transforms.chunks import is_one_chunk, join_chunks, row_bands, stack_chunks
 from zwidgets.threads import thread_map
 
 METHODS = ("area", "simpson", "midpoint")
@@ -56,15 +58,19 @@ class LegendreMoments(RectangleMoments):
 
     def _evaluate(self, shape: Shape) -> Floats:
         values = as_input(self.values.reshape(-1, self.values.shape[-1]))
-        across = _half_table(shape[1], self.order, "samples", True)
-        down = _half_table(shape[0], self.order, "samples", False)
-        out, indices = np.empty((len(values), *shape)), self.indices
+        is_condensed = skeletons.is_worth_condensing(shape, self.order)
+        across = _half_table(shape[1], self.order, "samples", True, is_condensed)
+        down = _half_table(shape[0], self.order, "samples", False, is_condensed)
+        grid = (skeletons.condensed_size(self.order),) * 2 if is_condensed else shape
+        out, indices = np.empty((len(values), *grid)), self.indices
 
         def paint_chunk(chunk: tuple[slice, slice]) -> None:
             group, strips = chunk[0], (chunk[1].start, chunk[1].stop)
             synthesize_separable(values[group], across, down, *indices, strips, out[group])
 
         thread_map(paint_chunk, _chunks(out.shape, self.order))
+        if is_condensed:
+            out = skeletons.expand(out, shape, self.order)
         return out.reshape(*self.values.shape[:-1], *shape)
 
     def _mean_squared_errors(self, pictures: NDArray[Any]) -> Floats:
@@ -148,13 +154,10 @@ def pixel_weights(size: int, order: int, method: str) -> Floats:
     """H[i, k]: the integral of psi_k over each of `size` pixels that span [-1, 1], by `method`."""
     if method == "midpoint":
         return center_samples(size, order) * (2 / size)
-    edges = 2 * np.arange(size + 1) / size - 1
-    if method == "simpson":
-        ends = _orthonormal(edges, order)
-        return (ends[:-1] + 4 * center_samples(size, order) + ends[1:]) / (3 * size)
-    integrals = legvander(edges, order + 1)
-    integrals[:, 2:] = integrals[:, 2:] - integrals[:, :-2]
-    return np.diff(integrals[:, 1:], axis=0) / np.sqrt(4 * np.arange(order + 1) + 2)
+    if method == "area":
+        return legendre_integrals(size, order).T
+    ends = _orthonormal(2 * np.arange(size + 1) / size - 1, order)
+    return (ends[:-1] + 4 * center_samples(size, order) + ends[1:]) / (3 * size)
 
 
 def _orthonormal(x: Floats, order: int) -> Floats:
@@ -163,20 +166,27 @@ def _orthonormal(x: Floats, order: int) -> Floats:
 
 def _analyze(pictures: NDArray[Any], order: int, summation: str, method: str) -> Floats:
     stack = pictures.reshape(-1, *pictures.shape[-2:])
-    _, rows, columns = stack.shape
-    across = _half_table(columns, order, method, False)
-    down = _half_table(rows, order, method, True)
-    indices = _terms(order, summation)[:2]
+    is_condensed = skeletons.is_worth_condensing(stack.shape[1:], order)
+    across = _half_table(stack.shape[2], order, method, False, is_condensed)
+    down = _half_table(stack.shape[1], order, method, True, is_condensed)
+    if is_condensed:
+        stack = skeletons.condense(stack, order)
+    rows, indices = stack.shape[1], _terms(order, summation)[:2]
+
+    def transform_whole(group: NDArray[Any]) -> Floats:
+        whole = as_input(group)
+        return analyze_separable((whole, whole), (rows + 1) // 2, across, down, *indices)
 
     def transform_chunk(chunk: tuple[slice, slice]) -> Floats:
         group, band = stack[chunk[0]], chunk[1]
         height = band.stop - band.start
         if 2 * height >= rows:
-            whole = as_input(group)
-            return analyze_separable((whole, whole), height, across, down, *indices)
+            return transform_whole(group)
         halves = as_input(group[:, band]), as_input(group[:, rows - band.stop : rows - band.start])
         return analyze_separable(halves, height, across, down[..., band].copy(), *indices)
 
+    if is_one_chunk(stack.shape, order):
+        return transform_whole(stack).reshape(*pictures.shape[:-2], -1)
     parts = thread_map(transform_chunk, _chunks(stack.shape, order))
     return join_chunks(parts, pictures.shape[:-2])
 
@@ -187,14 +197,17 @@ def _chunks(shape: tuple[int, ...], order: int) -> list[tuple[slice, slice]]:
 
 
 @lru_cache(maxsize=16)
-def _half_table(size: int, order: int, rule: str, by_degree: bool) -> Floats:
+def _half_table(size: int, order: int, rule: str, by_degree: bool, is_condensed: bool) -> Floats:
     """Half an axis for `separable`: (parity, pixel, k // 2); `by_degree` swaps the last two."""
-    half = (size + 1) // 2
-    if rule == "samples":
-        weights = center_samples(size, order)[:half]
+    is_summed = rule != "samples"
+    weights = pixel_weights(size, order, rule) if is_summed else center_samples(size, order)
+    if is_condensed:
+        weights = skeletons.skeleton_weights(weights, is_summed)
     else:
-        weights = pixel_weights(size, order, rule)[:half]
-        weights[size // 2 :] /= 2  # a middle pixel is its own mirror image, so it is read twice
+        weights = weights[: (size + 1) // 2]
+        if is_summed:  # a middle pixel is its own mirror image, so it is read twice
+            weights[size // 2 :] /= 2
+    half = len(weights)
     # Sides are odd multiples of PADDING, which spreads the rows over the cache sets.
     table = np.zeros((2, *((side // PADDING + 2 | 1) * PADDING for side in (half, order // 2))))
     for parity in (0, 1):

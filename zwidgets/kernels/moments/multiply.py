@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.jit import subroutine
+from zwidgets.kernels.jit import inlined, subroutine
 from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store
 
 # Twelve sums, two loads and a factor fill AVX2's sixteen registers.
@@ -16,7 +16,7 @@ TILE_COLUMNS = 2 * LANES
 FIRST = cast(int, np.intp(0))
 
 
-@subroutine
+@inlined
 def multiply_strip(
     left: Floats, right: Floats, out: Floats, row: int, out_row: int, depth: tuple[int, int]
 ) -> None:
@@ -25,8 +25,22 @@ def multiply_strip(
     `out` has a multiple of `TILE_COLUMNS` columns, and `right` has at least as many. They may be
     the same array: each tile is read whole before it is written.
     """
+    multiply_columns(left, right, out, row, out_row, depth, out.shape[1])
+
+
+@subroutine
+def multiply_columns(
+    left: Floats,
+    right: Floats,
+    out: Floats,
+    row: int,
+    out_row: int,
+    depth: tuple[int, int],
+    columns: int,
+) -> None:
+    """`multiply_strip` for the tiles that cover the first `columns` columns."""
     as_written()
-    for j in range(0, out.shape[1], TILE_COLUMNS):
+    for j in range(0, columns, TILE_COLUMNS):
         a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = splat(0.0)
         for k in range(depth[0], depth[1]):
             a, b = load(right, (k, j)), load(right, (k, j + LANES))

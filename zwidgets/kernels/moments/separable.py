@@ -6,11 +6,19 @@ with `PADDING` zeros after both dimensions. Coefficients are
 (pictures, count), with degrees `x_degrees` and `y_degrees`; y points up.
 """
 
+import math
+
 import numpy as np
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.kernels.jit import kernel
-from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
+from zwidgets.kernels.moments.multiply import (
+    FIRST,
+    STRIP_ROWS,
+    TILE_COLUMNS,
+    multiply_columns,
+    multiply_strip,
+)
 from zwidgets.kernels.simd import (
     LANES,
     as_written,
@@ -49,6 +57,7 @@ def analyze_separable(
     partial = np.empty((4, height + STRIP_ROWS, padded))
     moments = np.empty((4, terms + STRIP_ROWS, padded))
     out = np.empty((count, len(x_degrees)))
+    is_square = len(x_degrees) == (max(x_degrees[-1], y_degrees[-1]) + 1) ** 2
 
     for picture in range(count):
         for strip in range(0, height, STRIP_ROWS):
@@ -71,10 +80,13 @@ def analyze_separable(
                 )
         for part in range(4):
             for l in range(0, terms, STRIP_ROWS):
-                multiply_strip(down[part >> 1], partial[part], moments[part], l, l, (FIRST, height))
+                wanted, depth = terms if is_square else terms - l, (FIRST, height)
+                multiply_columns(down[part >> 1], partial[part], moments[part], l, l, depth, wanted)
         for index in range(len(x_degrees)):
             k, l = x_degrees[index], y_degrees[index]
-            out[picture, index] = moments[(k & 1) + 2 * (l & 1), l >> 1, k >> 1]
+            out[picture, index] = moments[
+                (k & 1) + 2 * (l & 1), np.uint64(l >> 1), np.uint64(k >> 1)
+            ]
     return out
 
 
@@ -122,6 +134,26 @@ def synthesize_separable(
                         store_between(out, (picture, row, j), 0, used, even + odd)
                         mirror = reverse(even - odd)
                         store_between(out, (picture, row, far), LANES - used, LANES, mirror)
+
+
+@kernel
+def legendre_integrals(size: int, order: int) -> Floats:
+    """(k, pixel): the integrals of the orthonormal P_k over `size` pixels that span [-1, 1].
+
+    P_k is the derivative of (P_k+1 - P_k-1) / (2k + 1). Differences across a pixel would cancel, so
+    their quotients, the slopes, follow a recurrence of their own.
+    """
+    out = np.empty((order + 1, size))
+    for i in range(size):
+        left, right = (2 * i - size) / size, (2 * i + 2 - size) / size
+        value, earlier_value, slope, earlier_slope = 1.0, 0.0, 0.0, 0.0
+        for k in range(order + 1):
+            rise, fall = (2 * k + 1) / (k + 1), k / (k + 1)
+            next_slope = rise * (value + left * slope) - fall * earlier_slope
+            out[k, i] = (next_slope - earlier_slope) / (size * math.sqrt(k + 0.5))
+            value, earlier_value = rise * right * value - fall * earlier_value, value
+            slope, earlier_slope = next_slope, slope
+    return out
 
 
 @kernel

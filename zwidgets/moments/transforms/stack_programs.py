@@ -6,7 +6,8 @@ pictures fill them, and all share the weights. The three stages are those of `an
 """
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -20,34 +21,20 @@ from zwidgets.kernels.moments.pixel_integrals import integrate_lines, trace_rim
 from zwidgets.kernels.moments.stack_products import (
     CHANGE,
     COLUMN_SLOTS,
-    STRIP,
-    TILE,
-    Program,
+    Layout,
     analyze_stack,
     synthesize_stack,
 )
+from zwidgets.kernels.moments.strips import TILE, Program
 from zwidgets.kernels.moments.turning import chords_to_zernike
 from zwidgets.moments.transforms.chunks import tile_groups
+from zwidgets.moments.transforms.sparse_products import UNUSED, Products, make_program
 from zwidgets.threads import thread_map
 
 # Making a program takes a few milliseconds. Past these limits its weights outgrow the caches.
 _FEWEST_PICTURES, _HIGHEST_ORDER, _LONGEST_SIDE = 96, 64, 160
 
-_UNUSED = -1  # the slot of a row of weights that only fills up its strip
 _PARTS = np.arange(4)
-
-
-class _Products(NamedTuple):
-    """Small matrix products. The leading axes broadcast, and the first counts the steps."""
-
-    targets: Integers  # (..., rows)
-    weights: Floats  # (..., rows, terms)
-    sources: Integers  # (..., terms)
-
-    def transposed(self) -> "_Products":
-        weights = np.where(self.targets[..., None] == _UNUSED, 0, self.weights)
-        targets = np.broadcast_to(self.sources, (*weights.shape[:-2], weights.shape[-1]))
-        return _Products(targets, weights.swapaxes(-1, -2), self.targets)
 
 
 class _Slots:
@@ -78,7 +65,7 @@ def analyze_together(stack: NDArray[Any], radius: float, order: int, method: str
     program = _program(stack.shape[1:], radius, order, method)
     out = np.empty((len(stack), (order + 1) * (order + 2) // 2))
     groups = tile_groups(stack.shape, TILE)
-    thread_map(lambda group: analyze_stack(as_input(stack[group]), program, out[group]), groups)
+    thread_map(lambda group: analyze_stack(as_input(stack[group]), *program, out[group]), groups)
     return out
 
 
@@ -86,12 +73,14 @@ def synthesize_together(values: Floats, radius: float, shape: Shape, order: int)
     """The pictures of moments (pictures, count), if they are a stack that `suits_stack`."""
     program, out = _program(shape, radius, order, "samples"), np.empty((len(values), *shape))
     groups = tile_groups(out.shape, TILE)
-    thread_map(lambda group: synthesize_stack(as_input(values[group]), program, out[group]), groups)
+    thread_map(
+        lambda group: synthesize_stack(as_input(values[group]), *program, out[group]), groups
+    )
     return out
 
 
 @lru_cache(maxsize=4)
-def _program(shape: Shape, radius: float, order: int, rule: str) -> Program:
+def _program(shape: Shape, radius: float, order: int, rule: str) -> tuple[Program, Layout]:
     """For the rule "area" or "midpoint"; or with "samples" for the way back."""
     slots, width, is_area = _Slots(), (shape[1] + 1) // 2, rule == "area"
     pixels = slots.take(width + 1, COLUMN_SLOTS)[:width].T  # columns are read in pairs
@@ -103,7 +92,7 @@ def _program(shape: Shape, radius: float, order: int, rule: str) -> Program:
     # The jumps at mirror-image lines run in opposite directions, which swaps the parity in y.
     parts = pixels[CHANGE + (_PARTS ^ 2)] if is_area else pixels[_PARTS]
     row_stages = [
-        _Products(series[..., p::2], along[:, None, p::2], parts[None, p::2]) for p in (0, 1)
+        Products(series[..., p::2], along[:, None, p::2], parts[None, p::2]) for p in (0, 1)
     ]
     # By degree + 1: its chord coefficients, and for the area rule two terms of the rim's spectrum.
     degrees = slots.take(top + 2, top + 1 + 2 * is_area)
@@ -117,7 +106,9 @@ def _program(shape: Shape, radius: float, order: int, rule: str) -> Program:
     if rule == "samples":
         row_stages = [stage.transposed() for stage in row_stages]
         last_stages = [stage.transposed() for stage in reversed(last_stages)]
-    return _compiled(row_stages, last_stages, width, int(moments[0]), slots.count)
+    stages = [(None, stage) for stage in row_stages] + [(len(y), stage) for stage in last_stages]
+    program = make_program(stages, len(y) + 1, slots.count)
+    return program, Layout(_first_columns(program, width), int(moments[0]), slots.count + 1)
 
 
 def _half_chords(y: Floats) -> Floats:
@@ -150,7 +141,7 @@ def _line_weights(shape: Shape, radius: float, order: int) -> tuple[Floats, Floa
     return y, steps[:, 1:] * lengths[:, None, None] / (2 * np.arange(order + 1)[:, None] + 1)
 
 
-def _across_chords(y: Floats, order: int, series: Integers, degrees: Integers) -> list[_Products]:
+def _across_chords(y: Floats, order: int, series: Integers, degrees: Integers) -> list[Products]:
     """From the Legendre sums of each chord to the coefficients of W_jk."""
     factors, scales = tables(order).gegenbauer[:, : order + 1, : order + 1, None]
     k, j = np.ogrid[: order + 1, : order + 1]
@@ -159,29 +150,29 @@ def _across_chords(y: Floats, order: int, series: Integers, degrees: Integers) -
     for i in range(order):
         profiles[:, i + 1] = factors[:, i] * y * profiles[:, i] - profiles[:, i - 1]
     weights = profiles[:, :-1] * scales
-    targets = np.where(j + k <= order, degrees[np.minimum(j + k, order), j], _UNUSED)
-    return [_Products(targets[:, p::2], weights[:, p::2], series[:, p].T) for p in (0, 1)]
+    targets = np.where(j + k <= order, degrees[np.minimum(j + k, order), j], UNUSED)
+    return [Products(targets[:, p::2], weights[:, p::2], series[:, p].T) for p in (0, 1)]
 
 
 def _along_rim(
     shape: Shape, radius: float, steps: int, pixels: Integers, spectrum: Integers, slots: _Slots
-) -> tuple[_Products, _Products]:
+) -> tuple[Products, Products]:
     """Products that put the rim's pixels aside at each row, and those that give its `spectrum`."""
     rim = trace_rim(((shape[0] - 1) / 2, (shape[1] - 1) / 2, radius, radius), *shape)
     cosines, sines, arcs, _, places = rim[:, (rim[0] < 0) & (rim[3] < 0) & (rim[4] >= 0)]
     rows, columns = np.divmod(places.astype(int), shape[1])
     kept = slots.take(len(rows), 4)
-    targets = np.where(np.arange(steps)[:, None, None] == rows[:, None], kept, _UNUSED)
-    copying = _Products(targets, np.eye(4), pixels[:4, columns].T)
+    targets = np.where(np.arange(steps)[:, None, None] == rows[:, None], kept, UNUSED)
+    copying = Products(targets, np.eye(4), pixels[:4, columns].T)
 
     q = np.arange(len(spectrum) + len(spectrum) % 2).reshape(-1, 2).T[..., None]
     middles = q * (np.arctan2(sines, cosines) - arcs / 2)
     weights = np.array([np.cos(middles), np.sin(middles)]) * arcs * np.sinc(q * arcs / (2 * np.pi))
-    targets = np.r_[spectrum, [[_UNUSED, _UNUSED]]].T[:, q[..., 0]]
-    return copying, _Products(targets, weights, kept.T[[[0, 1], [3, 2]]])
+    targets = np.r_[spectrum, [[UNUSED, UNUSED]]].T[:, q[..., 0]]
+    return copying, Products(targets, weights, kept.T[[[0, 1], [3, 2]]])
 
 
-def _to_zernike(order: int, is_area: bool, degrees: Integers, moments: Integers) -> _Products:
+def _to_zernike(order: int, is_area: bool, degrees: Integers, moments: Integers) -> Products:
     """The last stage, read off from what the kernels for one picture make of unit vectors.
 
     Moments of degree n depend on the same degree, or for the area rule on n - 1 and n + 1. So
@@ -198,47 +189,13 @@ def _to_zernike(order: int, is_area: bool, degrees: Integers, moments: Integers)
     index = n * (n + 1) // 2 + np.minimum(i, n)
     weights = values.T.reshape(-1, 4, width)[index[..., None], needed[:, None] % 4]
     sources = degrees[needed].reshape(order + 1, -1)
-    return _Products(
-        np.where(i <= n, moments[index], _UNUSED), weights.reshape(*index.shape, -1), sources
+    return Products(
+        np.where(i <= n, moments[index], UNUSED), weights.reshape(*index.shape, -1), sources
     )
 
 
-def _strips(products: _Products) -> tuple[Any, ...]:
-    """Each strip's step, targets and number of terms; then the terms' sources and weights.
-
-    Terms whose weights are all zero are left out, so pixels outside the disc may be NaN.
-    """
-    targets, weights, sources = products
-    spare = [(0, -targets.shape[-1] % STRIP)]
-    targets = np.pad(targets, [(0, 0)] * (targets.ndim - 1) + spare, constant_values=_UNUSED)
-    weights = np.pad(weights, [(0, 0)] * (weights.ndim - 2) + spare + [(0, 0)])
-    targets = targets.reshape(*targets.shape[:-1], targets.shape[-1] // STRIP, STRIP)
-    weights = weights.reshape(*weights.shape[:-2], targets.shape[-2], STRIP, weights.shape[-1])
-    kept = np.nonzero((targets != _UNUSED).any(axis=-1))
-    weights = np.broadcast_to(weights, (*targets.shape, weights.shape[-1]))[kept]
-    sources = np.broadcast_to(sources, (*targets.shape[:-2], sources.shape[-1]))[kept[:-1]]
-    is_term = ((weights != 0) & (targets[kept] != _UNUSED)[..., None]).any(axis=1)
-    terms = sources[is_term], weights.swapaxes(1, 2)[is_term]
-    return kept[0], targets[kept], is_term.sum(axis=1), *terms
-
-
-def _compiled(
-    row_stages: list[_Products], last_stages: list[_Products], width: int, moments: int, slots: int
-) -> Program:
-    rows = len(row_stages[0].targets)
-    stages = [_strips(stage) for stage in row_stages]
-    stages += [(np.full(len(s[0]), rows), *s[1:]) for s in map(_strips, last_stages)]
-    steps, targets, sizes, sources, weights = map(np.concatenate, zip(*stages, strict=True))
-    by_step, terms = steps.argsort(kind="stable"), steps.repeat(sizes).argsort(kind="stable")
-    first_columns = np.full(rows + 1, width)
-    np.minimum.at(first_columns, steps.repeat(sizes), sources // COLUMN_SLOTS)
-    return Program(
-        steps[by_step].searchsorted(np.arange(rows + 2)).astype(np.uint64),
-        np.r_[0, sizes[by_step].cumsum()].astype(np.uint64),
-        np.where(targets == _UNUSED, slots, targets)[by_step].astype(np.uint32),
-        sources[terms].astype(np.uint32),
-        weights.take(terms, axis=0),
-        np.minimum(first_columns[:-1], first_columns[1:]),
-        moments,
-        slots + 1,
-    )
+def _first_columns(program: Program, width: int) -> Integers:
+    """For `Layout`. A change is right only if the row before was read at its column too."""
+    ends = program.strips[program.steps]
+    slots = [program.sources[a:b].min(initial=width * COLUMN_SLOTS) for a, b in pairwise(ends)]
+    return np.minimum(slots[:-1], slots[1:]).astype(np.intp) // COLUMN_SLOTS
