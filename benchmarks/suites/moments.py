@@ -49,14 +49,15 @@ def beside_prysm(shape, order, targets):
 def legendre(shape, order, target=None):
     image = rng.random(shape)
     down, across = (np.ascontiguousarray(pixel_weights(size, order, "area")) for size in shape)
-    moments = zw.legendre_moments(image, order)
-    ours, theirs, rebuild = seconds(
+    down, moments = down.T.copy(), zw.legendre_moments(image, order)
+    ours, down_first, across_first, rebuild = seconds(
         lambda: zw.legendre_moments(image, order),
-        lambda: down.T @ image @ across,
+        lambda: (down @ image) @ across,
+        lambda: down @ (image @ across),
         moments.reconstruct,
     )
     work = f"Legendre, {shape[0]} x {shape[1]}, order {order}"
-    yield faster(work, ours, "two stored NumPy products", theirs, target)
+    yield faster(work, ours, "two stored NumPy products", min(down_first, across_first), target)
     yield costs(f"{work}, reconstruction", rebuild, "its moments", ours, 1.5)
 
 
@@ -106,8 +107,10 @@ def run():
     yield memory("512 x 512, order 100, extra memory", peak_megabytes(call), 100)
     yield from beside_prysm((256, 256), 20, (20, 5))
     yield from beside_cp_measure(64, 8, (10, None))
-    yield from beside_prysm((1000, 64, 64), 20, (2, 2))
-    yield from legendre((512, 512), 100, 1.5)
+    yield from beside_prysm((1000, 64, 64), 20, (4, 4))
+    yield from beside_prysm((500, 63, 63), 30, (None, None))
+    yield from beside_prysm((1000, 48, 48), 12, (None, None))
+    yield from legendre((512, 512), 100, 2.5)
     yield from legendre((1201, 1999), 45)
     for shape, order in [((64, 64), 8), ((256, 256), 20), ((512, 512), 100), ((1000, 64, 64), 20)]:
         yield reconstruction(shape, order)

@@ -1,7 +1,7 @@
 """The transform against the processor's peak rate of fused multiply-adds
 
-The peak is that of a loop of independent multiply-adds in registers. A large picture goes through
-`zernike_moments` in bands, which threads can share but which cannot pair mirror-image rows.
+The peak is that of a loop of independent multiply-adds in registers. The operations counted are
+those of the midpoint rule, for the default method too, whose further work thus counts as lost time.
 """
 
 from functools import partial
@@ -57,21 +57,37 @@ def kernels(image, order):
     chords_to_zernike(values, order, table.turning)
 
 
+def share_row(work, operations, time, peak, least):
+    share = operations / time / peak
+    return Row(
+        work,
+        f"{operations / time / 1e9:.1f} G/s",
+        f"peak: {peak / 1e9:.1f} G/s",
+        f"{share:.0%}",
+        f">= {least:.0%}" if least else "",
+        share >= least if least else None,
+    )
+
+
 def run():
-    for size, order, least in [(256, 20, None), (512, 100, 0.5), (1024, 300, 0.5)]:
+    for size, order, inner, whole in [
+        (256, 20, None, None),
+        (512, 100, 0.5, None),
+        (1024, 300, 0.5, 0.55),
+    ]:
         image = np.random.default_rng(0).random((size, size))
-        inner, whole, bare = seconds(
-            partial(kernels, image, order),
-            partial(zw.zernike_moments, image, order, method="midpoint"),
-            partial(twelve_chains, np.full((2, LANES), 0.5)),
+        routes = [
+            ("", partial(kernels, image, order), inner),
+            (
+                ", `zernike_moments`, midpoint",
+                partial(zw.zernike_moments, image, order, method="midpoint"),
+                whole,
+            ),
+            (", `zernike_moments`, default", partial(zw.zernike_moments, image, order), whole),
+        ]
+        bare, *times = seconds(
+            partial(twelve_chains, np.full((2, LANES), 0.5)), *(route[1] for route in routes)
         )
         operations, peak = useful_operations(size, order), 12 * LANES * ROUNDS / bare
-        share = operations / inner / peak
-        yield Row(
-            f"{size} x {size}, order {order}",
-            f"{operations / inner / 1e9:.1f} G/s",
-            f"peak: {peak / 1e9:.1f} G/s",
-            f"{share:.0%}; {operations / whole / peak:.0%} through `zernike_moments`",
-            f"> {least:.0%}" if least else "",
-            share > least if least else None,
-        )
+        for (name, _, least), time in zip(routes, times, strict=True):
+            yield share_row(f"{size} x {size}, order {order}{name}", operations, time, peak, least)

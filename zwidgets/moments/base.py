@@ -177,9 +177,12 @@ class RectangleMoments(Moments):
 
 
 def sum_to_orders(terms: Floats, degrees: Integers) -> Floats:
-    """(..., order + 1): the sum of `terms` (..., count), one per moment, up to each order."""
-    ends = degrees.searchsorted(np.arange(degrees[-1] + 1), side="right") - 1
-    return terms.cumsum(axis=-1)[..., ends]
+    """(..., order + 1): the sum of `terms` (..., count), one per moment, up to each order.
+
+    Every order must have a moment.
+    """
+    starts = degrees.searchsorted(np.arange(degrees[-1] + 1))
+    return np.add.reduceat(terms, starts, axis=-1).cumsum(axis=-1)
 
 
 def refuse_non_finite(pixels: NDArray[Any]) -> NoReturn:

@@ -18,6 +18,7 @@ from zwidgets.kernels.moments.separable import (
     series_energies,
     synthesize_separable,
 )
+from zwidgets.kernels.order.energy_sums import triangular_energies
 from zwidgets.moments.base import RectangleMoments, check_pair, refuse_non_finite, sum_to_orders
 from zwidgets.moments.transforms import skeletons
 from zwidgets.moments.transforms.chunks import is_one_chunk, join_chunks, row_bands, stack_chunks
@@ -80,9 +81,11 @@ class LegendreMoments(RectangleMoments):
             centred, values = pictures - means, self.values.copy()
             values[..., 0] -= 2 * means[..., 0, 0]
             overlaps = values * _analyze(centred, self.order, self.summation, "midpoint") / 4
-            grams = np.array([_gram(size, self.order) for size in self.shape[::-1]])
+            grams = [_gram(size, self.order) for size in self.shape[::-1]]
             energies = [
-                series_energies(series, *self.indices, self.degrees, grams)
+                triangular_energies(series, *grams)
+                if self.summation == "triangular"
+                else series_energies(series, *self.indices, self.degrees, np.array(grams))
                 for series in values.reshape(-1, values.shape[-1])
             ]
             errors = np.reshape(energies, (*values.shape[:-1], -1))

@@ -37,6 +37,7 @@ def moments() -> None:
             result = family.moments(image, 8, **options)
             result.reconstruct()
             result.errors(image)
+    zw.legendre_moments(image, 8, summation="square").errors(image)
     zw.legendre_moments(np.ones((400, 400)), 32).reconstruct()  # large enough to be condensed
 
 
