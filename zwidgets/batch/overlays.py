@@ -21,6 +21,7 @@ MOST_NUMBERS = 2500  # more would cover the picture
 _SIDES = 900, 2400  # the least and the most for an overlay's longer side
 _LEGIBLE_OBJECT = 36  # pixels across
 _TRACED_SIDE = 1200  # a larger object is traced on every second, third... pixel
+_PEN_REACH = 4  # pixels that a line may cover beyond its points
 _BLANK = 0.5  # the grey behind transparent and missing pixels
 
 
@@ -198,21 +199,26 @@ def _draw_lines(image: Any, tracings: list[Tracing], scale: Floats) -> None:
     from PIL import Image, ImageDraw
 
     # Pillow's lines are jagged, so they are drawn at twice the size and averaged.
-    layer = Image.new("RGBa", (2 * image.width, 2 * image.height))
-    pen = ImageDraw.Draw(layer)
     strokes = []
     for tracing in tracings:
         width = int(np.clip(tracing.radius * scale[0] / 12, 3, 4))
         lines = [(line, width) for line in tracing.outlines]
         lines += [] if tracing.axis is None else [(tracing.axis, width - 1)]
-        for line, thickness in lines:
-            strokes.append((((line + 0.5) * 2 * scale).ravel().tolist(), thickness, tracing.color))
-    for path, thickness, _ in strokes:
+        strokes += [((line + 0.5) * 2 * scale, thick, tracing.color) for line, thick in lines]
+    if not strokes:
+        return
+    points = np.concatenate([path for path, _, _ in strokes]) / 2
+    corner = np.clip(points.min(axis=0) - _PEN_REACH, 0, image.size).astype(int)
+    size = np.clip(points.max(axis=0) + _PEN_REACH, 0, image.size).astype(int) - corner
+    layer = Image.new("RGBa", (2 * size).clip(2).tolist())
+    pen = ImageDraw.Draw(layer)
+    paths = [(path - 2 * corner).ravel().tolist() for path, _, _ in strokes]
+    for path, (_, thickness, _) in zip(paths, strokes, strict=True):
         pen.line(path, (0, 0, 0, 170), thickness + 2)
-    for path, thickness, color in strokes:
+    for path, (_, thickness, color) in zip(paths, strokes, strict=True):
         pen.line(path, color, thickness)
-    averaged = layer.reduce(2).convert("RGBA")
-    image.paste(averaged, mask=averaged)
+    averaged = layer.reduce(2)
+    image.paste(averaged, corner.tolist(), averaged)
 
 
 def _draw_numbers(image: Any, tracings: list[Tracing], scale: Floats) -> None:
