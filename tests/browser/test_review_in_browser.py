@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from browser import hosts
+from browser.bench_strokes import paint_strokes
 from browser.link import Link
 from naive_widgets import bench
 
@@ -22,14 +23,7 @@ def test_paint_apply_drop_and_download(chromium, tmp_path):
         objects = view.canvas.locator(".zw-reading").first
         view.panel("tile0").get_by_text("Picture", exact=True).click()
         view.expect(view.panel("whole"), "bench1.png")
-        for tool, start, end in [
-            ("Paint background", (0.12, 0.18), (0.55, 0.18)),
-            ("Paint object", (0.25, 0.58), (0.38, 0.58)),
-        ]:
-            view.button(tool).click()
-            view.expect(view.panel("whole"), "Paint across" if "back" in tool else "object")
-            view.settle().drag("whole", start, end)
-        view.expect(view.panel("whole"), "follow your strokes")
+        paint_strokes(view)
         assert view.panel("whole").locator(".zw-paint").count() == 2
         view.button("Apply to all").click()
         view.expect(objects, "4")

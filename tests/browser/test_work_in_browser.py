@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from browser import hosts
+from browser.bench_strokes import paint_strokes
 from browser.link import Link
 from naive_widgets import bench, run_script
 
@@ -52,14 +53,7 @@ def do_work_of_each_kind(view, folder):
         view.panel(tile).get_by_text("Drop").click()
         view.expect(view.panel(tile), "dropped")
     view.button("Whole picture").click()
-    for tool, start, end in [
-        ("Paint background", (0.12, 0.18), (0.55, 0.18)),
-        ("Paint object", (0.25, 0.58), (0.38, 0.58)),
-    ]:
-        view.button(tool).click()
-        view.expect(view.panel("whole"), "Paint across" if "back" in tool else "object")
-        view.settle().drag("whole", start, end)
-    view.expect(view.panel("whole"), "follow your strokes")
+    paint_strokes(view)
     view.button("Apply to all").click()
     view.expect(view.canvas, "Measured with a recipe")
 
