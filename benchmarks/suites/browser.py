@@ -94,7 +94,12 @@ def _other_controls(view):
     yield "Symmetry: strength, order 40", _keys(view.settle(), "Strength"), 2
     yield "Symmetry: order", _keys(view.settle(), "Order"), None
     view.button("Paint a hole").click()
-    yield "Symmetry: painting", _pull(view, "picture", None, (0.3, 0.4), (0, 0.2), 6), None
+    strokes, endings = [], []
+    for across in 0.3, 0.42, 0.7:
+        strokes += _pull(view, "picture", None, (across, 0.4), (0, 0.2), 6)
+        endings.append(view.page.evaluate("clock.ending"))
+    yield "Symmetry: painting", strokes, 2
+    yield "Symmetry: a stroke's end, to the final frame", endings, None
     view.button("Paint a hole").click()
     yield "Symmetry: axis, with a hole", _pull(view, *turn, 8), None
     yield "Symmetry: strength, with a hole", _keys(view.settle(), "Strength", 8), None

@@ -266,8 +266,9 @@ class Explorer(ipw.VBox):
             self.canvas.say(error=plain_words(error))
         else:
             if event["done"] and event["kind"] in ("ring", "diameter", "paint"):
-                # Redraw when a drag ends, so that the mark shows the computed position.
-                self.refresh()
+                # Redraw when a drag ends, so that the mark shows the computed position, and
+                # go straight on to the slow parts.
+                self._loop.request(self.active, pause=0)
 
     def _edit_source(self, event: Event) -> None:
         picture_panel.HANDLERS[event["kind"]](self.source, self.canvas.panels["picture"], event)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from zwidgets.widgets.core.advice import plain_words
 from zwidgets.widgets.core.cache import StepCache
@@ -44,11 +45,14 @@ class FrameLoop:
         self._failure: Exception | None = None
         self._stale, self._closed = True, False
 
-    def request(self, now: bool = True) -> None:
-        """Draw the current settings now, or else when `settled` is next called."""
+    def request(self, now: bool = True, pause: float = SETTLING) -> None:
+        """Draw the current settings now, or else when `settled` is next called.
+
+        An unfinished frame is completed once `pause` seconds have passed without a request.
+        """
         self._stale = not now
         if now:
-            self.scheduler.submit(self._draw)
+            self.scheduler.submit(partial(self._draw, pause))
 
     def settled(self) -> tuple[State, Frame]:
         """Wait for the complete frame of the current settings, or raise its error."""
@@ -75,8 +79,8 @@ class FrameLoop:
             self.request()
         self.scheduler.wait(seconds)
 
-    def _draw(self) -> None:
-        state, pause = self._snapshot(), SETTLING
+    def _draw(self, pause: float) -> None:
+        state = self._snapshot()
         try:
             for frame in self._frames(state):
                 self.shown, self._failure = (state, frame), None

@@ -202,12 +202,16 @@ def from_array(image: ArrayLike, page: int = 0) -> Picture:
 
 def stroke_cover(shape: tuple[int, ...], points: list[list[float]], radius: float) -> Floats:
     """How much of each pixel a round brush covers along a line through (x, y) `points`."""
-    rows, columns = np.ogrid[: shape[0], : shape[1]]
-    pixels = columns + 1j * rows
     path = np.array([complex(x, y) for x, y in points])
+    rows, columns, reach = np.arange(shape[0]), np.arange(shape[1]), radius + 0.5
+    rows = rows[(path.imag.min() - reach < rows) & (rows < path.imag.max() + reach)]
+    columns = columns[(path.real.min() - reach < columns) & (columns < path.real.max() + reach)]
+    pixels = columns + 1j * rows[:, None]
     distance = np.abs(pixels - path[0])
     for start, step in zip(path, np.diff(path), strict=False):
         if step:
             along = np.clip(((pixels - start) / step).real, 0, 1)
             distance = np.minimum(distance, np.abs(pixels - start - along * step))
-    return np.clip(radius + 0.5 - distance, 0, 1)
+    cover = np.zeros(shape[:2])
+    cover[np.ix_(rows, columns)] = np.clip(reach - distance, 0, 1)
+    return cover

@@ -15,10 +15,15 @@ DIFFERENCE_SHARE = 0.25
 
 def rebuilt_panel(title: str, moments: Moments, state: State, outside: Booleans) -> ImagePanel:
     """The reconstruction, blank `outside` its domain."""
-    values = moments.reconstruct()
+    values = blank_outside(moments.reconstruct(), outside)
+    return ImagePanel(title, values, state.picture.limits, place=pixel_namer(state, values))
+
+
+def blank_outside(values: Floats, outside: Booleans) -> Floats:
+    """Write NaN into `values`, plane by plane as a reconstruction is stored, and return it."""
     for plane in np.atleast_3d(values).transpose(2, 0, 1):
         np.copyto(plane, np.nan, where=outside)
-    return ImagePanel(title, values, state.picture.limits, place=pixel_namer(state, values))
+    return values
 
 
 def difference_panel(title: str, first: Floats, second: ImagePanel, state: State) -> ImagePanel:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
@@ -13,7 +14,7 @@ from zwidgets.limits import MAX_ORDER
 from zwidgets.moments.base import Moments
 from zwidgets.moments.families import FAMILIES
 from zwidgets.plot.chart_builders import rms_error_chart
-from zwidgets.plot.charts import ChartPanel, Dot, Panel, Rule, Series
+from zwidgets.plot.charts import ChartPanel, Dot, Mark, Panel, Rule, Series
 from zwidgets.plot.style import PINK
 from zwidgets.widgets.core import controls, export, traits
 from zwidgets.widgets.core.canvas import Event
@@ -35,6 +36,7 @@ RIDGES = {"off": "Off", "rule": "λ by rule", "cv": "λ by cross-validation", "f
 SLIDER_END = 300
 _LAMBDAS = 1e-3, 1e5
 _RIDGE_POINTS = 10
+_LIVE_CURVE = 200_000  # values in a picture, up to which the error curve follows a drag
 _LEAST_CHANGE = 5e-5  # a smaller one is shown as 0.00%
 _TEMPLATES = {
     **dict.fromkeys(("PSNR", "Ridge PSNR"), "{:.1f} dB"),
@@ -118,12 +120,24 @@ class ReconstructionExplorer(Explorer):
             self._picture_changed()
 
     def _frames(self, state: State) -> Iterator[Frame]:
-        family, cache = FAMILIES[state.basis], self._cache
+        """The error curve of a large picture is slow, so at first the last one holds its place."""
+        cache, settings, last = self._cache, _settings(state), self._loop.shown
         warm = cache.store("warm start", state.image)
         image = cache(missing.fill_missing, state.image)
-        view = steps.compute(image, state.disc, **_settings(state), warm=warm, run=cache)
+        compute = partial(steps.compute, image, state.disc, **settings, warm=warm, run=cache)
+        is_slow = image.size > _LIVE_CURVE and settings["lam"] is None
+        if is_slow and last and last[0].picture is state.picture:
+            view = compute(has_errors=False)
+            if not cache.has(steps.squared_errors, view.used, view.clean):
+                yield replace(self._frame(view, state, last[1].panels["errors"]), unfinished=True)
+        view = compute()
+        frame = self._frame(view, state, cache(rms_error_chart, view.errors))
+        yield from [frame] if view.ridge is None else self._with_ridge(frame, state, view, warm)
+
+    def _frame(self, view: Any, state: State, curve: Panel) -> Frame:
+        family, cache = FAMILIES[state.basis], self._cache
         shown, gaps = view.noisy, None
-        if image is not state.image:
+        if cache(missing.fill_missing, state.image) is not state.image:
             gaps = cache(_turned_gaps, state.image, state.rotation, state.disc.center)
             shown = cache(missing.blanked, shown, gaps)
         order, outside = view.result.order, cache(_outside, view.whole)
@@ -134,17 +148,18 @@ class ReconstructionExplorer(Explorer):
             "rebuilt": rebuilt,
             "residual": difference_panel("Residual", view.clean, rebuilt, state),
         }
+        marks: list[Mark] = [Rule(order)]
+        if view.errors is None:
+            error = steps.rms_error(rebuilt.values, view.clean, ~outside)
+            view.numbers |= steps.error_numbers(error, state.picture.span)
+        else:
+            marks.append(Dot(order, view.numbers["RMS error"]))
         lower = pyramid.panels(order, state)
-        panels["errors"] = replace(
-            cache(rms_error_chart, view.errors),
-            span=12 - sum(panel.span for panel in lower.values()),
-            marks=[Rule(order), Dot(order, view.numbers["RMS error"])],
-            tool="scrub",
-        )
+        span = 12 - sum(panel.span for panel in lower.values())
+        panels["errors"] = replace(curve, span=span, marks=marks, tool="scrub")
         remark = _remark(view, state, is_filled=gaps is not None and gaps[~outside].max() > 0.5)
         readings = readings_of(view.numbers, _TEMPLATES)
-        frame = Frame(view.result, panels | lower, readings, remark, details=pyramid)
-        yield from [frame] if view.ridge is None else self._with_ridge(frame, state, view, warm)
+        return Frame(view.result, panels | lower, readings, remark, details=pyramid)
 
     def _with_ridge(self, frame: Frame, state: State, view: Any, warm: Any) -> Iterator[Frame]:
         """Add the ridge fit, and then its error at more orders, one fit at a time."""

@@ -50,13 +50,26 @@ def squared_errors(moments: Any, clean: Any) -> Any:
     return moments.errors(clean)
 
 
+def rms_error(rebuilt: Any, clean: Any, support: Any) -> float:
+    planes = np.atleast_3d(rebuilt - clean).transpose(2, 0, 1)
+    return math.sqrt(np.mean([np.mean(plane[support] ** 2) for plane in planes]))
+
+
+def decibels(error: float | None, span: float) -> float | None:
+    return 20 * math.log10(span / error) if error else None
+
+
+def error_numbers(error: float | None, span: float) -> dict[str, Any]:
+    return {"PSNR": decibels(error, span), "RMS error": error}
+
+
 def fit_ridge(noisy: Any, clean: Any, order: int, disc: Any, lam: Any, warm: Any) -> Any:
     """A ridge fit and its RMS error. The dict `warm` keeps the fit as the next one's start."""
     options: Any = {"disc": disc, "channel_axis": -1 if noisy.ndim == 3 else None}
     fit = warm["fit"] = zw.fit(
         noisy, order, penalty=zw.Ridge(lam), start=warm.get("fit"), **options
     )
-    return fit, math.sqrt(np.mean((fit.reconstruct() - clean)[fit.moments.support] ** 2))
+    return fit, rms_error(fit.reconstruct(), clean, fit.moments.support)
 
 
 def compute(
@@ -72,11 +85,9 @@ def compute(
     muted: Any,
     lam: float | str | None,  # None for no ridge fit
     warm: Any = None,
+    has_errors: bool = True,  # they take longest, so the explorer may draw without them first
     run: Any = call,  # the explorer passes its cache
 ) -> SimpleNamespace:
-    def decibels(error: float) -> float | None:
-        return 20 * math.log10(span / error) if error else None
-
     family = FAMILIES[basis]
     order = min(order, family.max_order)
     # Round the order up to a multiple of `step`, so that most slider moves only truncate.
@@ -90,9 +101,9 @@ def compute(
     noisy = run(add_noise, clean, noise * span)
     whole = run(take_moments, noisy, family, end, options)
     used = run(mute, whole, muted)
-    errors = run(squared_errors, used, clean)
-    result, error = used.truncated(order), math.sqrt(errors[order])
-    numbers = {"PSNR": decibels(error), "RMS error": error, "Moments": result.values.shape[-1]}
+    errors = run(squared_errors, used, clean) if has_errors else None
+    result, error = used.truncated(order), None if errors is None else math.sqrt(errors[order])
+    numbers = error_numbers(error, span) | {"Moments": result.values.shape[-1]}
     if not family.orthogonal:
         numbers["Condition number"] = result.condition_number
     if rotation and hasattr(result, "magnitudes"):
@@ -103,11 +114,11 @@ def compute(
         change = np.linalg.norm(after - before) / (np.linalg.norm(before) or 1)
         numbers["Magnitudes changed by"] = float(change)
     view = SimpleNamespace(result=result, numbers=numbers, clean=clean, noisy=noisy, ridge=None)
-    view.whole, view.errors = whole, errors
+    view.whole, view.used, view.errors = whole, used, errors
     if lam is not None:
         warm = {} if warm is None else warm
         view.ridge, view.ridge_error = run(fit_ridge, noisy, clean, order, disc, lam, warm)
-        numbers |= {"Ridge PSNR": decibels(view.ridge_error), "λ": view.ridge.penalty.lam}
+        numbers |= {"Ridge PSNR": decibels(view.ridge_error, span), "λ": view.ridge.penalty.lam}
     return view
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +25,13 @@ from zwidgets.widgets.core.panels import Diameter, Frame, ImagePanel
 from zwidgets.widgets.core.picture import stroke_cover
 from zwidgets.widgets.core.picture_panel import disc_buttons, picture_panel
 from zwidgets.widgets.core.state import State
+from zwidgets.widgets.explorers import symmetry_draft as drafting
 from zwidgets.widgets.explorers import symmetry_report as report
 from zwidgets.widgets.explorers import symmetry_snapping as snapping
 from zwidgets.widgets.explorers import symmetry_steps as steps
 from zwidgets.widgets.explorers.missing import missing_share
 from zwidgets.widgets.explorers.number_columns import with_numbers
-from zwidgets.widgets.explorers.rebuilt import difference_panel, rebuilt_panel
+from zwidgets.widgets.explorers.rebuilt import blank_outside, difference_panel, rebuilt_panel
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,6 +91,7 @@ class SymmetryExplorer(Explorer):
 
     # The disc that this explorer gave its source in place of the automatic one.
     _placed: Disc | None = None
+    _is_in_stroke = False
 
     @property
     def disc(self) -> Disc:
@@ -140,6 +143,8 @@ class SymmetryExplorer(Explorer):
 
     def _frames(self, state: State) -> Iterator[Frame]:
         """The test and the interval are slow, so a frame without them comes first."""
+        if self._is_in_stroke and (draft := self._draft(state)):
+            yield draft
         is_free = state.disc_is_automatic or state.original_disc is self._placed
         cache, disc = self._cache, None if is_free else state.disc
         compute = partial(steps.compute, state.image, disc, **_settings(state), run=cache)
@@ -173,6 +178,25 @@ class SymmetryExplorer(Explorer):
         if state.folds == 1 and not cache.has(steps.mirror_test, *view.test_arguments):
             yield frame(view, unfinished=True)
         yield frame(compute())
+
+    def _draft(self, state: State) -> Frame | None:
+        """The frame on show with the new hole cut and filled, if that is all that has changed."""
+        shown, cache = self._loop.shown, self._cache
+        if shown is None or not drafting.differs_by_hole(state, shown[0]):
+            return None
+        image = cache(steps.without_infinity, state.image)
+        holed = cache(steps.cut_hole, image, _settings(state)["hole"])
+        try:
+            frame = drafting.refilled(shown[1], holed, state, cache(steps.has_background, image))
+        except ValueError:  # too few pixels are left, which the whole frame will say
+            return None
+        view, disc = frame.details, frame.result.disc
+        outside = cache(_outside, disc, image.shape[:2])
+        fresh = {
+            "picture": _axis_panel(state, holed, disc, view.angle, view.offered),
+            "rebuilt": rebuilt_panel("Symmetrised", view.moments, state, outside),
+        }
+        return replace(frame, panels=frame.panels | fresh)
 
     def _share(self, disc: Disc, state: State) -> None:
         """Give the source the disc that the library has placed, so that all tabs have one disc."""
@@ -230,7 +254,9 @@ class SymmetryExplorer(Explorer):
             return
         shape = self.source.picture.values.shape[:2]
         painted = stroke_cover(shape, event["points"], self.brush * min(shape)) >= 0.5
-        self.hole = painted if self.hole is None else painted | self.hole
+        hole, self._is_in_stroke = self.hole, not event["done"]
+        if hole is None or (painted > hole).any():
+            self.hole = painted if hole is None else painted | hole
 
     def _on_pick(self, event: Event) -> None:
         if event["panel"] == "index":
@@ -332,8 +358,9 @@ def _outside(disc: Disc, shape: Any) -> Booleans:
 
 def _known_pixels(plain: Any, holed: Floats, outside: Booleans) -> Floats:
     """The reconstruction without symmetry, blank in holes and outside the disc."""
-    blank = np.isnan(holed) | (outside[..., None] if holed.ndim == 3 else outside)
-    return np.where(blank, np.nan, plain.moments.reconstruct())
+    values = blank_outside(plain.moments.reconstruct(), outside)
+    np.copyto(values, np.nan, where=np.isnan(holed))
+    return values
 
 
 def _circle(disc: Any) -> tuple[float, float, float]:

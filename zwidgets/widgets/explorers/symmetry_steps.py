@@ -28,7 +28,9 @@ def without_infinity(image: Any) -> Any:
 def cut_hole(image: Any, hole: Any) -> Any:
     if hole is None:
         return image
-    return np.where(hole[..., None] if image.ndim == 3 else hole, np.nan, image)
+    holed = np.array(image, dtype=float)
+    holed[np.nonzero(hole)] = np.nan
+    return holed
 
 
 def default_axis(image: Any, snap: bool) -> Any:
@@ -85,7 +87,7 @@ def has_background(image: Any) -> bool:
 
 
 def plain_moments(image: Any, disc: Any, order: int, extend: bool) -> SimpleNamespace:
-    """The `moments` without symmetry. They come from a slow `fit` if part of the disc is missing.
+    """The `moments` without symmetry. They come from a `fit` if part of the disc is missing.
 
     With `extend`, the picture's border is continued as far as the disc reaches.
     """
@@ -93,10 +95,11 @@ def plain_moments(image: Any, disc: Any, order: int, extend: bool) -> SimpleName
     (row, column), (rows, columns) = disc.center, shape
     beyond = math.ceil(disc.radius - min(row, column, rows - 1 - row, columns - 1 - column))
     width = max(beyond, 0) if extend else 0
-    wider = np.pad(image, [(width, width)] * 2 + [(0, 0)] * (image.ndim - 2), mode="edge")
+    margins = [(width, width)] * 2 + [(0, 0)] * (image.ndim - 2)
+    wider = np.pad(image, margins, mode="edge") if width else image
     there = zw.Disc((row + width, column + width), disc.radius)
-    inside = wider[there.mask(wider.shape[:2])]
-    if there.fits(wider.shape, slack=0.5) and not np.isnan(inside).any():
+    missing = np.flatnonzero(np.isnan(wider)) // math.prod(image.shape[2:])
+    if there.fits(wider.shape, slack=0.5) and not there.mask(wider.shape[:2]).flat[missing].any():
         moments = zw.zernike_moments(wider, order, disc=there, **options)
         return SimpleNamespace(moments=replace(moments, shape=shape, disc=disc), fit=None)
     options["disc"] = disc

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from zwidgets.widgets.explorers.review.review_teaching import preview, teach_fro
 from zwidgets.widgets.explorers.review.reviewed_table import Review, Specimens
 
 PER_SHEET = 12
+_TILE_PATIENCE = 0.5  # seconds
 
 _NO_STROKE = "Paint a stroke on an object first: open Whole picture, and choose Paint object."
 _CAPTIONS = {
@@ -65,23 +67,16 @@ class Screens:
         if state.view == "picture" and pages:
             yield from self._picture(state, details)
         else:
-            yield self._sheet(state, self._with_recipe(state, details))
+            yield from self._sheet(state, self._with_recipe(state, details))
 
-    def _sheet(self, state: State, details: Details) -> Frame:
+    def _sheet(self, state: State, details: Details) -> Iterator[Frame]:
+        """If the files are slow to read, their tiles are shown as they come."""
         review, specimens = details.review, details.review.specimens
         ranked = self._orders.get((specimens, state.sort), lambda: _ranked(state.sort, details))
         sheet = min(state.sheet, details.sheets)
         shown = ranked[(sheet - 1) * PER_SHEET : sheet * PER_SHEET]
-        # In the table's order, which reads each file once.
-        tiles = {
-            index: review_panels.tile(
-                review, index, details.has_files, _is_upload(state, specimens, index)
-            )
-            for index in sorted(shown)
-        }
-        panels: dict[str, Panel] = {f"tile{n}": tiles[index] for n, index in enumerate(shown)}
         values = review.table[state.column].drop(list(review.dropped))
-        panels["histogram"] = review_panels.histogram(values, COLUMNS[state.column])
+        histogram = review_panels.histogram(values, COLUMNS[state.column])
         remark = "Drag an axis, or click to take the blue one."
         if not any(specimens.anchors):
             remark = "No object stands out. Paint on one under Whole picture."
@@ -91,7 +86,23 @@ class Screens:
             remark = f"Sheet {sheet} of {details.sheets}. {remark}"
         buttons = {"previous": "Previous sheet"} if sheet > 1 else {}
         buttons |= {"next": "Next sheet"} if sheet < details.sheets else {}
-        return _frame(state, details, panels, remark, buttons)
+        tiles: dict[int, Panel] = {}
+
+        def frame() -> Frame:
+            panels = {
+                f"tile{n}": tiles.get(index) or review_panels.coming_tile(review, index)
+                for n, index in enumerate(shown)
+            }
+            return _frame(state, details, panels | {"histogram": histogram}, remark, buttons)
+
+        last_shown = time.monotonic()
+        for index in sorted(shown):  # the table's order reads each file once
+            if time.monotonic() - last_shown > _TILE_PATIENCE:
+                yield replace(frame(), unfinished=True)
+                last_shown = time.monotonic()
+            is_upload = _is_upload(state, specimens, index)
+            tiles[index] = review_panels.tile(review, index, details.has_files, is_upload)
+        yield frame()
 
     def _picture(self, state: State, details: Details) -> Iterator[Frame]:
         review, specimens = details.review, details.review.specimens

@@ -81,6 +81,11 @@ def tile(review: Review, index: int, has_files: bool, is_upload: bool) -> ImageP
     )
 
 
+def coming_tile(review: Review, index: int) -> ImagePanel:
+    """Holds the place of a tile whose file is yet to be read."""
+    return ImagePanel(page_title(review.row(index)), _BLANK, (0, 1), span=2)
+
+
 def page_title(row: Any) -> str:
     has_pages = "pages" in row and str(row["pages"]) not in ("1", "<NA>")
     return Path(row["file"]).name + f", page {row['page']}" * has_pages

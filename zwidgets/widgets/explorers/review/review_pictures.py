@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 import zwidgets as zw
 from zwidgets.batch.channel_choice import COLORS
 from zwidgets.batch.overlays import black_and_white
+from zwidgets.batch.specimens import read_regions
 from zwidgets.checks import Floats
 from zwidgets.io import reduce_image
-from zwidgets.objects.regions import Regions, find_regions
+from zwidgets.objects.regions import Regions
 from zwidgets.widgets.core.cache import Recent
 
 THUMBNAIL_SIDE = 192
 WHOLE_SIDE = 1100  # of the copy that is shown, painted on and taught from
+
+_Shown = tuple[NDArray[Any], tuple[float, float]]  # a page, and its black and white
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +52,17 @@ class RowPictures:
     """Reads and caches the pictures and objects for rows of `measure_files`."""
 
     def __init__(self) -> None:
-        self._full: Recent[NDArray[Any]] = Recent(1)  # one may be hundreds of megabytes
+        self._full: Recent[_Shown] = Recent(1)  # one may be hundreds of megabytes
         self._whole: Recent[Cutout] = Recent(2)
         self._thumbnails: Recent[Cutout] = Recent(36)
         self._regions: Recent[Regions] = Recent(64)
 
     def whole(self, row: Any) -> Cutout:
         def reduced() -> Cutout:
-            picture = self._picture(row)
+            picture, limits = self._picture(row)
             values = reduce_image(picture, WHOLE_SIDE)
             down, across = np.divide(values.shape[:2], picture.shape[:2]).tolist()
-            return Cutout(values, black_and_white(picture), (0, 0), (across, down))
+            return Cutout(values, limits, (0, 0), (across, down))
 
         return self._whole.get(_page(row), reduced)
 
@@ -70,7 +73,7 @@ class RowPictures:
         side = 2 * reach + 1
 
         def cut() -> Cutout:
-            picture = self._picture(row)
+            picture, limits = self._picture(row)
             inside = picture[max(top, 0) : top + side, max(left, 0) : left + side]
             if not inside.size:
                 raise ValueError("the picture has changed since it was measured")
@@ -80,7 +83,7 @@ class RowPictures:
             square = np.pad(inside, margins, constant_values=np.nan)
             values = reduce_image(square, THUMBNAIL_SIDE)
             scale = len(values) / side
-            return Cutout(values, black_and_white(picture), (left, top), (scale, scale))
+            return Cutout(values, limits, (left, top), (scale, scale))
 
         return self._thumbnails.get((*_page(row), top, left, side), cut)
 
@@ -88,15 +91,20 @@ class RowPictures:
         """The objects on the row's page, found again as they were for the table."""
         return self._regions.get(
             (*_page(row), row["mask"], row.get("settings"), segment),
-            lambda: find_regions(zw.batch.read_specimen(row, segment=segment)[1]),
+            lambda: read_regions(row, segment),
         )
 
-    def _picture(self, row: Any) -> NDArray[Any]:
+    def _picture(self, row: Any) -> _Shown:
         """The row's page. If objects were found in one channel, only that, for strokes to teach."""
-        picture = self._full.get(_page(row), lambda: zw.batch.read_picture(row))
         channel = row.get("objects_channel")
-        is_one_colour = picture.ndim == 3 and channel in COLORS
-        return picture[..., COLORS.index(channel)] if is_one_colour else picture
+
+        def read() -> _Shown:
+            picture = zw.batch.read_picture(row)
+            if picture.ndim == 3 and channel in COLORS:
+                picture = picture[..., COLORS.index(channel)]
+            return picture, black_and_white(picture)
+
+        return self._full.get((*_page(row), str(channel)), read)
 
 
 def _page(row: Any) -> tuple[str, ...]:

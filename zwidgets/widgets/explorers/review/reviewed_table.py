@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PLACE = "center_row", "center_column", "pixels"
+_TRACED_PAGES = 24
 
 
 class Specimens:
@@ -55,6 +56,7 @@ class Specimens:
         self._positions = {key: n for n, key in enumerate(self.keys) if self.anchors[n]}
         self._pictures = pictures
         self._corrections: Recent[Any] = Recent(len(table) + 100)
+        self._traced: Recent[dict[Any, Tracing]] = Recent(_TRACED_PAGES)
 
     def index_of(self, key: Key) -> int | None:
         return self._positions.get(key)
@@ -78,6 +80,10 @@ class Specimens:
 
     def regions(self, index: int) -> Regions:
         return self._pictures.regions(self.table.loc[index], self.segment)
+
+    def traced(self, index: int) -> dict[Any, Tracing]:
+        """A store for the tracings of this row's page, which outlasts corrections and drops."""
+        return self._traced.get(self.keys[index][:2], dict)
 
     def remeasure(self, row: Any, line: Line, _segment: Any) -> Any:
         """`review_steps.remeasure` for a row of `named`, with its objects and result cached."""
@@ -123,11 +129,16 @@ class Review:
 
     def tracings(self, indices: Sequence[int]) -> list[Tracing]:
         """The tracings of objects on one page, without outlines if they cannot be found again."""
-        try:
-            regions = self.specimens.regions(indices[0]) if indices else None
-        except (OSError, ValueError):
-            regions = None
-        return trace(regions, self.table.loc[list(indices)])
+        known = self.specimens.traced(indices[0]) if indices else {}
+        keys = [(index, *self.edits.get(index, ())) for index in indices]
+        if new := [key for key in keys if key not in known]:
+            try:
+                regions = self.specimens.regions(indices[0])
+            except (OSError, ValueError):
+                regions, known = None, dict(known)  # the file may be back next time
+            rows = self.table.loc[[key[0] for key in new]]
+            known.update(zip(new, trace(regions, rows), strict=True))
+        return [known[key] for key in keys]
 
     def outline_problem(self, indices: Sequence[int]) -> str:
         """Why objects on one page lack outlines, if any do."""
