@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from prysm.polynomials import lstsq
-from scipy import linalg
+from scipy import linalg, ndimage
 
 import zwidgets as zw
 from benchmarks.harness import Row, costs, duration, faster, memory, peak_megabytes, seconds
@@ -47,8 +47,14 @@ def beside_prysm():
         _resolves.cache_clear()
         zw.fit(image, 30, penalty=None)
 
-    time, theirs = seconds(ours, partial(lstsq, modes, np.where(inside, image, np.nan)))
-    return faster("128 x 128, order 30, penalty=None", time, "prysm lstsq", theirs, 30)
+    time, theirs, dense = seconds(
+        ours,
+        partial(lstsq, modes, np.where(inside, image, np.nan)),
+        partial(dense_ridge, basis, image[inside]),
+    )
+    work = "128 x 128, order 30, penalty=None"
+    yield faster(work, time, "prysm lstsq", theirs, 30)
+    yield faster(work, time, "dense normal equations", dense, 5)
 
 
 def wavefronts():
@@ -64,25 +70,55 @@ def wavefronts():
     yield memory("3160 x 3160, order 10, colour, extra memory", peak, 550)
 
 
-def run():
-    yield from beside_dense()
-    yield beside_prysm()
-    yield from wavefronts()
+def beside_moments(work, call, image, order, limit=None):
+    time, base = seconds(call, partial(zw.zernike_moments, image, order), budget=0.3)
+    size = " x ".join(map(str, image.shape))
+    return costs(f"{size}, order {order}, {work}", time, "its moments", base, limit)
+
+
+def holes():
+    image, disc = zw.samples.butterfly(512), zw.Disc.inscribed((512, 512))
+    mirror = zw.Mirror(axis=np.pi / 2)
+    for work, center, symmetry in [
+        ("round hole beside a given axis", (200, 150), mirror),
+        ("round hole on a given axis", (200, 256), mirror),
+        ("round hole, no symmetry", (200, 150), None),
+    ]:
+        mask = ~zw.Disc(center, 50).mask(image.shape)
+        call = partial(zw.fit, image, 100, disc=disc, mask=mask, symmetry=symmetry)
+        yield beside_moments(work, call, image, 100, 250)
+
     image, intact = zw.samples.damaged_butterfly(512), zw.samples.damage_mask(512)
     filling = partial(zw.fit, image, 100, mask=intact, symmetry=zw.Mirror())
-    work = "512 x 512, order 100, hole and symmetry"
-    yield Row(work, duration(*seconds(filling)))
-    yield memory(f"{work}, extra memory", peak_megabytes(filling), 300)
+    yield beside_moments("hole and symmetry", filling, image, 100, 700)
+    work = "512 x 512, order 100, hole and symmetry, extra memory"
+    yield memory(work, peak_megabytes(filling), 300)
 
-    colour, psf = zw.samples.coffee(color=True)[:, :457], np.outer(*[[1, 4, 6, 4, 1]] * 2)
+
+def blurs(grey):
+    binomial = np.outer(*[[1, 4, 6, 4, 1]] * 2)
+    yield beside_moments("blurred", partial(zw.fit, grey, 33, psf=binomial), grey, 33, 200)
+    y, x = np.mgrid[-12:13, -12:13]
+    for work, psf in {
+        "motion over 15 pixels": 1.0 * (np.abs(2 * y - x) <= 1)[8:-8, 5:-5],
+        "Gaussian blur of 25 x 25": np.exp(-(x**2 + y**2) / 32),
+    }.items():
+        image = zw.theory.add_gaussian_noise(ndimage.convolve(grey, psf / psf.sum()), 0.01)
+        yield beside_moments(work, partial(zw.fit, image, 33, psf=psf), grey, 33)
+
+
+def run():
+    yield from beside_dense()
+    yield from beside_prysm()
+    yield from wavefronts()
+    yield from holes()
+    colour = zw.samples.coffee(color=True)[:, :457]
     grey = colour.mean(axis=2)
-    fitted = zw.fit(grey, 33)
-    for name, call in {
+    for work, call in {
         "grey": partial(zw.fit, grey, 33),
         "colour": partial(zw.fit, colour, 33, channel_axis=-1),
         "off-centre, cut by the edge": partial(zw.fit, grey, 33, disc=zw.Disc((170.3, 250.6), 200)),
-        "blurred": partial(zw.fit, grey, 33, psf=psf),
-        "penalty_path": partial(zw.penalty_path, fitted),
+        "penalty_path": partial(zw.penalty_path, zw.fit(grey, 33)),
     }.items():
-        time, base = seconds(call, partial(zw.zernike_moments, grey, 33), budget=0.3)
-        yield costs(f"400 x 457, order 33, {name}", time, "its moments", base)
+        yield beside_moments(work, call, grey, 33)
+    yield from blurs(grey)

@@ -61,7 +61,7 @@ class _BlockFilter:
         reversed_bits = np.arange(2**bits).reshape([2] * bits).T.ravel()
         taps = np.fft.fft(kernel, 2**bits, axis=0, norm="forward")[reversed_bits]
         turns = np.exp(2j * math.pi / 2**bits * np.arange(2**bits))
-        self.taps, self.turns = (as_input(np.stack([z.real, z.imag], -1)) for z in (taps, turns))
+        self.taps, self.turns = (np.stack([z.real, z.imag], -1).copy() for z in (taps, turns))
 
     def __call__(self, pictures: Floats) -> Floats:
         out = np.empty(pictures.shape)

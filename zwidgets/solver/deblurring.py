@@ -77,9 +77,8 @@ class BlurInverse:
         for repetition, mean in enumerate(model.by_repetition + diagonal):
             degrees = slice(repetition, None, 2)
             root = lapack.dtrtri(_upper_root(mean[degrees, degrees]))[0] / math.sqrt(level)
-            self.roots[[model.order - repetition, model.order + repetition], degrees, degrees] = (
-                root
-            )
+            for wave in model.order - repetition, model.order + repetition:
+                self.roots[wave, degrees, degrees] = root
         mean_root = _upper_root(model.by_repetition[0] + diagonal)
         self.corrections = model.by_direction + diagonal
         for matrix in self.corrections:
@@ -121,7 +120,6 @@ def _transfers(psf: Floats, radius: float, directions: Floats, count: int) -> np
     places *= _STEP * samples / (4 * math.pi * radius)
     weights, profiles = psf[rows, columns], np.empty((len(directions), samples), np.float32)
     for profile, turn in zip(profiles, np.exp(-1j * directions), strict=True):
-        profile[:] = np.bincount(
-            np.rint((places * turn).real).astype(int) % samples, weights, samples
-        )
+        bins = np.rint((places * turn).real).astype(int) % samples
+        profile[:] = np.bincount(bins, weights, samples)
     return fft.rfft(profiles)[:, 1 : 2 * count : 2]

@@ -85,7 +85,10 @@ class Model:
             return self.products.apply(values, sines)
         if len(groups := self.groups(len(values))) > 1:
             return np.concatenate([self.gram(values[group]) for group in groups])
-        return self.correlate(self.predict(values))
+        pictures = self.predict(values)
+        if self.weights is not None:
+            pictures *= self.weights
+        return self.correlate(pictures, is_weighted=True)
 
     @cached_property
     def blur_model(self) -> BlurModel | None:

@@ -138,8 +138,8 @@ def correlate_blocks(
 ) -> None:
     """out[i, j] = the sum of kernel[a, b] picture[(i + a, j + b) - origin], with zeros beyond.
 
-    The kernel has `height` rows. `taps` (length, columns, 2) is the inverse transform of its
-    columns, and `turns` (length, 2) is exp(2 pi j k / length), for a length that is 2^n.
+    The kernel has `height` rows. `taps` (length, columns, 2) is the Fourier transform of its
+    columns over the length, which is 2^n. `turns` (length, 2) is exp(2 pi j k / length).
     """
     as_written()
     (rows, columns), length, width = picture.shape, len(taps), taps.shape[1]
