@@ -56,17 +56,21 @@ def test_the_residual_keeps_its_digits_however_close_the_fit(noise):
     assert problem.squares(solution) == pytest.approx(expected, rel=1e-7, abs=0)
 
 
-@pytest.mark.parametrize("psf_shape", [(1, 1), (4, 3), (1, 18), (9, 2), (17, 17), (40, 5), (3, 61)])
+@pytest.mark.parametrize(
+    "psf_shape", [(1, 1), (4, 3), (1, 18), (9, 2), (17, 17), (40, 5), (25, 2), (51, 1), (3, 61)]
+)
 @pytest.mark.parametrize("shape", [(1, 1), (33, 16), (150, 71)])
 def test_a_blur_and_its_transpose_equal_plain_convolution(psf_shape, shape):
     rng = np.random.default_rng(0)
     psf, pictures = rng.normal(size=psf_shape), rng.normal(size=(2, *shape))
     blur = Blur(psf, shape)
     assert_allclose(
-        blur.apply(pictures), ndimage.convolve(pictures, psf[None], mode="constant"), atol=1e-12
+        blur.apply(pictures.copy()),
+        ndimage.convolve(pictures, psf[None], mode="constant"),
+        atol=1e-12,
     )
     assert_allclose(
-        blur.transpose(pictures),
+        blur.transpose(pictures.copy()),
         ndimage.correlate(pictures, psf[None], mode="constant"),
         atol=1e-12,
     )
@@ -116,7 +120,7 @@ def test_a_blurred_fit_equals_the_dense_formula(strength, alpha):
     assert np.linalg.norm(fitted.moments.values - expected) < 1e-7 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("sigma", [1.5, 3.5])
+@pytest.mark.parametrize("sigma", [1.2, 3.5])
 @pytest.mark.parametrize("outer_level", [0.0, 0.4])
 def test_light_from_beyond_the_disc_is_removed(sigma, outer_level):
     y, x = np.mgrid[-10:11, -10:11]

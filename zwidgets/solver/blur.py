@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from zwidgets.arrays import check_grey
 from zwidgets.checks import Booleans, Floats, Shape
 from zwidgets.kernels.fits.convolution import correlate_blocks
-from zwidgets.kernels.jit import as_input
 from zwidgets.resample import binned
 
 _BAND_PIXELS = 2**18  # Fourier transforms need several copies, so a large picture goes in bands
-_BROAD = 9  # pixels across which a blur spreads its light, as a Gaussian of sigma 2.5 does
+_BROAD = 5.5  # pixels across which a blur spreads its light, as a Gaussian of sigma 1.5 does
 _MOST_TAPS = 60  # along a row; Fourier transforms in both directions beat more
 
 
@@ -37,7 +36,10 @@ def check_psf(psf: ArrayLike, shape: Shape) -> Floats:
 
 
 class Blur:
-    """Convolution of (..., *shape) with a kernel centred at `size // 2`, with zeros beyond."""
+    """Convolution of (..., *shape) with a kernel centred at `size // 2`, with zeros beyond.
+
+    `apply` and `transpose` may write their result over their argument.
+    """
 
     def __init__(self, psf: Floats, shape: Shape) -> None:
         self.psf = psf
@@ -56,7 +58,7 @@ class _BlockFilter:
             pairs = math.ceil(shape[0] / (2 * (2**bits - self.height + 1)))
             return pairs * 2**bits * (2 * bits + 4 + kernel.shape[1])
 
-        fewest = self.height.bit_length()
+        fewest = (5 * self.height // 4).bit_length()
         bits = min(range(fewest, fewest + 4), key=cost)
         reversed_bits = np.arange(2**bits).reshape([2] * bits).T.ravel()
         taps = np.fft.fft(kernel, 2**bits, axis=0, norm="forward")[reversed_bits]
@@ -64,11 +66,10 @@ class _BlockFilter:
         self.taps, self.turns = (np.stack([z.real, z.imag], -1).copy() for z in (taps, turns))
 
     def __call__(self, pictures: Floats) -> Floats:
-        out = np.empty(pictures.shape)
-        for index in np.ndindex(pictures.shape[:-2]):
-            picture = as_input(pictures[index])
-            correlate_blocks(picture, self.taps, self.turns, self.height, self.origin, out[index])
-        return out
+        pictures = np.ascontiguousarray(pictures)
+        for picture in pictures.reshape(-1, *pictures.shape[-2:]):
+            correlate_blocks(picture, self.taps, self.turns, self.height, self.origin)
+        return pictures
 
 
 class _FourierFilter:
@@ -144,24 +145,28 @@ def _stray_light(pictures: Floats, known: Booleans, inside: Booleans, psf: Float
     share = filled_in(blur.apply(np.where(outside, 0.0, 1.0))[window])
 
     # A broad blur hides single pixels, so the step is then estimated on blocks of 2 x 2.
-    is_broad = all(np.sum(psf.sum(axis) ** 2) < 1 / _BROAD for axis in (0, 1))
+    is_broad = any(np.sum(psf.sum(axis) ** 2) < 1 / _BROAD for axis in (0, 1))
 
     def reduced(values: Floats) -> Floats:
-        return binned(values[None], None, 2)[0] if is_broad else values
+        return binned(values[None], None, 1 + is_broad)[0]
 
-    shape = reduced(share).shape
+    blocks = reduced(share)
+    shape = blocks.shape
     reach = Blur(4 * reduced(np.pad(psf, [(0, 1)] * 2)), shape) if is_broad else blur
     coverage = np.maximum(reach.transpose(reach.apply(np.ones(shape))), 1e-3)
 
     def local_mean(values: Floats) -> Floats:
-        return reach.transpose(reach.apply(reduced(values))) / coverage
+        sums = reach.transpose(reach.apply(values))
+        return np.divide(sums, coverage, out=sums)
 
-    mean_share = local_mean(share)
-    spread = np.abs(local_mean(share**2) - mean_share**2) + 1e-4
+    mean_share = local_mean(blocks)
+    spread = np.abs(local_mean(reduced(share**2)) - mean_share**2) + 1e-4
     light = np.empty(pictures.shape)
     for index, picture in enumerate(pictures):
         filled = filled_in(picture)
-        step = (local_mean(filled * share) - local_mean(filled) * mean_share) / spread
+        step = local_mean(reduced(filled * share))
+        step -= local_mean(reduced(filled)) * mean_share
+        step /= spread
         if is_broad:
             step = step.repeat(2, axis=0).repeat(2, axis=1)[: len(share), : share.shape[1]]
         filled -= share * step

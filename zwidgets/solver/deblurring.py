@@ -16,6 +16,7 @@ from zwidgets.checks import Floats
 from zwidgets.moments.zernike_functions import zernike_indices
 
 _STEP = 1.5  # between frequencies, in radians per radius; products of two J have a period of pi
+_HIGHEST = 3000  # frequency; it bounds the memory for a very large disc
 _OVERSAMPLING = 8  # samples of the blur's profile for each frequency
 _OVERWHELMING, _LEAST_DIAGONAL = 100, 1e-6  # penalties, where the Gram matrix is about 1
 _NEARLY_LEAST = 0.1  # what a penalty may exceed the least of its degree by, and count as that
@@ -32,7 +33,7 @@ class BlurModel:
         self.waves = waves * np.sqrt(np.where(q, 2, 1) / size)  # (q, direction), of unit length
 
         # Frequencies go as far as the pixels, or the functions, resolve.
-        k = np.arange(_STEP / 2, min(math.pi * radius, 2 * size**2), _STEP)
+        k = np.arange(_STEP / 2, min(math.pi * radius, 2 * size**2, _HIGHEST), _STEP)
         degrees = np.arange(2 * size)[:, None]  # the blur moves some light to higher degrees
         signs = 1 - degrees % 4 // 2 * 2
         spectra = _bessels(2 * size, k) * np.sqrt(2 * _STEP * (degrees + 1) / k) * signs
@@ -42,8 +43,9 @@ class BlurModel:
         blurs, parts = np.empty((size, 2 * size, size)), (transfers.real, transfers.imag)
         for old, new in product(range(2), repeat=2):
             part = parts[old ^ new] * (-1 if new > old else 1)
-            for index, transfer in enumerate(part):
-                blurs[index, new::2, old::2] = spectra[new::2] @ (spectra[old:size:2] * transfer).T
+            blurs[:, new::2, old::2] = np.tensordot(
+                spectra[old:size:2] * part[:, None], spectra[new::2], (2, 1)
+            ).transpose(0, 2, 1)
         # What lies past those frequencies is dimmed as the finest of them are.
         finest = np.mean(np.abs(transfers[:, len(k) // 2 :]) ** 2, axis=1)
         is_alike = (degrees + degrees.T)[:size, :size] % 2 == 0

@@ -69,7 +69,8 @@ class Model:
     def correlate(self, pictures: Floats, is_weighted: bool = False) -> Floats:
         """The transpose of `predict` after the weights, scaled so that `gram` is near identity.
 
-        `is_weighted` says that `pictures` have been multiplied by the weights already.
+        `is_weighted` says that `pictures` have been multiplied by the weights already. A blur then
+        overwrites them.
         """
         if len(groups := self.groups(len(pictures))) > 1:
             return np.concatenate([self.correlate(pictures[part], is_weighted) for part in groups])

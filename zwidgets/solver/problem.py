@@ -93,7 +93,7 @@ class Problem:
     @cached_property
     def right(self) -> Floats:
         """The normal equations' right side. It waits until the caller's copies are freed."""
-        return self.model.correlate(self.data, is_weighted=not self.has_weights)
+        return self.model.correlate(self.data, not self.has_weights and not self.model.blur)
 
     def system(self, penalty: Floats) -> System:
         return System(self.model, penalty, self.level)

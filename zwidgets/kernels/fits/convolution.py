@@ -132,35 +132,51 @@ def _sum_taps(spectrum: Floats, first: int, taps: Floats, strip: Floats) -> None
         store(strip, (i, 1, 3 * LANES), b3)
 
 
+@inlined
+def _read_rows(
+    source: Floats, top: int, left: int, strip: Floats, part: int, span: tuple[int, int]
+) -> None:
+    """For i in `span`, strip[i, part] = source[top + i, left:], with zeros beyond the source."""
+    as_written()
+    for i in range(span[0], span[1]):
+        stop = source.shape[1] - left if top + i < len(source) else 0
+        for j in range(0, _STRIP, LANES):
+            pixels = load_between(source, (top + i, left + j), -left - j, stop - j)
+            store(strip, (i, part, j), pixels)
+
+
 @kernel
 def correlate_blocks(
-    picture: Floats, taps: Floats, turns: Floats, height: int, origin: tuple[int, int], out: Floats
+    picture: Floats, taps: Floats, turns: Floats, height: int, origin: tuple[int, int]
 ) -> None:
-    """out[i, j] = the sum of kernel[a, b] picture[(i + a, j + b) - origin], with zeros beyond.
+    """Set picture[i, j] to the sum of kernel[a, b] picture[(i + a, j + b) - origin], or 0 beyond.
 
     The kernel has `height` rows. `taps` (length, columns, 2) is the Fourier transform of its
-    columns over the length, which is 2^n. `turns` (length, 2) is exp(2 pi j k / length).
+    columns over the length, which is 2^n and at least 5 / 4 of the height. `turns` (length, 2) is
+    exp(2 pi j k / length).
     """
     as_written()
     (rows, columns), length, width = picture.shape, len(taps), taps.shape[1]
     kept, lead = length - height + 1, round_up(width - 1, _STRIP)
     spectrum = np.empty((length, 2, (round_up(columns, _STRIP) + lead) | LANES))
     strip = np.empty((length, 2, _STRIP))
+    # The rows above a pair of blocks are overwritten by then, so they are read from a copy.
+    above, next_above = np.zeros((origin[0], columns)), np.zeros((origin[0], columns))
     for top in range(0, rows, 2 * kept):
+        if top + 2 * kept < rows:
+            for i in range(origin[0]):
+                for j in range(columns):
+                    next_above[i, j] = picture[top + 2 * kept - origin[0] + i, j]
         for first in range(0, columns + lead, _STRIP):  # the output follows `lead` behind
-            for i in range(length):
-                for part in range(2):
-                    row = top + part * kept + i - origin[0]
-                    stop = columns if 0 <= row < rows else -width
-                    for j in range(0, _STRIP, LANES):
-                        at = first + j - origin[1]
-                        pixels = load_between(picture, (row, at), -at, stop - at)
-                        store(strip, (i, part, j), pixels)
+            for part in range(2):
+                shift = part * kept - origin[0]
+                _read_rows(above, part * kept, first - origin[1], strip, part, (0, -shift))
+                span = max(-shift, 0), length
+                _read_rows(picture, top + shift, first - origin[1], strip, part, span)
             _transform(strip, turns)
             for i in range(length):
-                for part in range(2):
-                    for j in range(0, _STRIP, LANES):
-                        store(spectrum, (i, part, first + j), load(strip, (i, part, j)))
+                for j in range(0, _STRIP, LANES):
+                    _write(spectrum, i, first + j, _read(strip, i, j))
             if first < lead:
                 continue
             _sum_taps(spectrum, first - lead, taps, strip)
@@ -170,4 +186,5 @@ def correlate_blocks(
                     for j in range(0, _STRIP, LANES):
                         place = top + part * kept + i, first - lead + j
                         pixels = load(strip, (-i & length - 1, part, j))  # two transforms reverse
-                        store_between(out, place, 0, columns - place[1], pixels)
+                        store_between(picture, place, 0, columns - place[1], pixels)
+        above, next_above = next_above, above
