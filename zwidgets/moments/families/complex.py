@@ -20,6 +20,8 @@ from zwidgets.moments.radial import DiscMoments
 from zwidgets.moments.zernike import ZernikeMoments, zernike_moments
 from zwidgets.moments.zernike_functions import zernike_norms
 
+_ONE_PRODUCT = 20  # up to this order, one dense product is quicker than one for each frequency
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ComplexMoments(DiscMoments, PowerMoments):
@@ -87,8 +89,11 @@ def complex_moments(
     0.5
     """
     zernike = zernike_moments(image, order, disc=disc, method=method, channel_axis=channel_axis)
-    with np.errstate(over="ignore"):
-        values = _convert(zernike.values, zernike.order, to_powers=True)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if zernike.order <= _ONE_PRODUCT:
+            values = zernike.values @ _conversion(zernike.order)
+        else:
+            values = _convert(zernike.values, zernike.order, to_powers=True)
     if not np.isfinite(values).all():
         raise ValueError("image has values so large that its moments overflow; scale it down")
     return ComplexMoments(values, zernike.order, zernike.shape, method, channel_axis, zernike.disc)
@@ -109,6 +114,12 @@ def _convert(values: Floats, order: int, to_powers: bool) -> Floats:
         table = _powers_in_zernike(m, order) if to_powers else _zernike_in_powers(m, order)
         converted[..., places] = values[..., places] @ table.T
     return converted
+
+
+@lru_cache(maxsize=8)
+def _conversion(order: int) -> Floats:
+    """`_convert` to powers, as one matrix."""
+    return _convert(np.eye((order + 1) * (order + 2) // 2), order, to_powers=True)
 
 
 @lru_cache(maxsize=128)

@@ -10,10 +10,14 @@ from numpy.typing import ArrayLike
 
 from zwidgets.arrays import check_pictures
 from zwidgets.checks import Floats, Shape, check_choice, check_number, check_order, check_shape
+from zwidgets.kernels.jit import as_input, on_cache_lines
+from zwidgets.kernels.moments.multiply import TILE_COLUMNS
+from zwidgets.kernels.moments.thin_products import multiply_rows
 from zwidgets.moments.base import RectangleMoments, check_pair, refuse_non_finite
 from zwidgets.moments.families.power_moments import PowerMoments, power_indices
 from zwidgets.moments.legendre import LegendreMoments
-from zwidgets.moments.transforms.chunks import row_bands
+from zwidgets.moments.transforms.chunks import join_chunks, stack_chunks
+from zwidgets.threads import thread_map
 
 METHODS = ("area", "midpoint")
 _POWER_ITERATIONS = 30
@@ -108,12 +112,19 @@ def geometric_moments(
             f"order {order} overflows when x and y count pixels from origin {origin}; "
             "use a lower order, or leave origin out"
         )
-    across, down = _weights(x, columns, order, method), _weights(y, rows, order, method)[::-1]
-    matrix = np.zeros((*pictures.shape[:-2], order + 1, order + 1))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for band in row_bands(rows, columns, order):  # NumPy then casts only a band to float
-            matrix += (pictures[..., band, :] @ across).swapaxes(-1, -2) @ down[band]
-    values = matrix[..., *power_indices(order)]
+    across, down = _weights(x, columns, order, method), _weights(y, rows, order, method)
+    stack = pictures.reshape(-1, rows, columns)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def sum_chunk(chunk: tuple[slice, slice]) -> Floats:
+        part = as_input(stack[chunk])
+        sums = multiply_rows(part.reshape(-1, columns), across).reshape(*part.shape[:2], -1)
+        k, l = power_indices(order)
+        return (down[::-1][chunk[1]].T @ sums)[:, l, k]
+
+    values = join_chunks(
+        thread_map(sum_chunk, stack_chunks(stack.shape, order)), pictures.shape[:-2]
+    )
     if not np.isfinite(values).all():
         refuse_non_finite(pictures)
     return GeometricMoments(values, order, shape, method, channel_axis, origin)
@@ -145,16 +156,17 @@ def _intervals(shape: Shape, origin: tuple[float, float] | None) -> tuple[_Inter
 
 @lru_cache(maxsize=8)
 def _weights(axis: _Interval, size: int, order: int, method: str) -> Floats:
-    """[pixel, k]: the integral of x^k over each pixel."""
+    """[pixel, k]: the integral of x^k over each pixel, with zeros to fill whole tiles."""
     width = 2 * axis.half / size
     centers = axis.middle + (np.arange(size) - (size - 1) / 2) * width
     if method == "midpoint":
-        return np.vander(centers, order + 1, increasing=True) * width
-    # (b^(k+1) - a^(k+1)) / (b - a) as the sum of a^i b^(k-i), which does not cancel.
-    sums = np.vander(centers - width / 2, order + 1, increasing=True)
-    for k in range(order):
-        sums[:, k + 1] += (centers + width / 2) * sums[:, k]
-    return sums * width / np.arange(1, order + 2)
+        means = np.vander(centers, order + 1, increasing=True)
+    else:  # (b^(k+1) - a^(k+1)) / (b - a) as the sum of a^i b^(k-i), which does not cancel
+        means = np.vander(centers - width / 2, order + 1, increasing=True)
+        for k in range(order):
+            means[:, k + 1] += (centers + width / 2) * means[:, k]
+        means /= np.arange(1, order + 2)
+    return on_cache_lines(np.c_[means * width, np.zeros((size, -(order + 1) % TILE_COLUMNS))])
 
 
 def _couplings(order: int) -> Floats:

@@ -1,12 +1,14 @@
 """The base of the families whose functions are plain powers, and so are far from orthogonal."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zwidgets.checks import Floats, Integers, Shape
+from zwidgets.kernels.jit import as_input
 from zwidgets.moments.base import Moments
 
 # Past this, rounding the moments to double precision can change the picture by over a percent.
@@ -78,7 +80,8 @@ class PowerMoments(Moments):
         return super()._summary() | {"condition_number": self.condition_number}
 
 
+@lru_cache(maxsize=16)
 def power_indices(order: int) -> tuple[Integers, Integers]:
     """The pairs of exponents that sum to at most `order`: by their sum, then by the first."""
     degree, first = np.tril_indices(order + 1)
-    return first, degree - first
+    return as_input(first, np.intp), as_input(degree - first, np.intp)

@@ -19,7 +19,7 @@ from zwidgets.kernels.moments.pixel_integrals import integrate_lines, rim_spectr
 from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.moments.synthesis import synthesize_chords
 from zwidgets.kernels.moments.turning import chords_to_zernike, zernike_to_chords
-from zwidgets.kernels.order.error_sums import chord_errors
+from zwidgets.kernels.order.error_sums import chord_squares
 from zwidgets.moments.transforms.chunks import is_one_chunk, join_chunks, row_bands, stack_chunks
 from zwidgets.moments.transforms.stack_programs import (
     analyze_together,
@@ -110,19 +110,37 @@ def synthesize(
 
 
 def mean_squared_errors(values: Floats, pictures: NDArray[Any], disc: Disc, order: int) -> Floats:
-    """(..., order + 1): the series truncated at each order against `pictures`, over the disc."""
-    chords, gegenbauer = to_chord_basis(values, order), tables(order).gegenbauer
-    window, inner = disc.crop(pictures.shape[-2:])
-    stack = pictures.reshape(-1, *pictures.shape[-2:])[:, *window]
-    bands = row_bands(stack.shape[1], stack.shape[2], order, work_per_pixel=order // 8 + 1)
+    """(..., order + 1): the series truncated at each order against `pictures`, over the disc.
 
+    That error is the whole series' error e plus the terms t past the order, and
+    |e + t|^2 = |e|^2 + 2 e.t + |t|^2.
+    """
+    chords, table = to_chord_basis(values, order), tables(order)
+    stack, inner, bands = pictures.reshape(-1, *pictures.shape[-2:]), disc, [slice(0, None)]
+    if stack[0].size > _WHOLE_PIXELS:
+        window, inner = disc.crop(stack.shape[1:])
+        stack = stack[:, *window]
+        bands = row_bands(stack.shape[1], stack.shape[2], order // 4, work_per_pixel=2)
+    starts = np.arange(order + 1).cumsum()
+
+    @np.errstate(invalid="ignore", over="ignore")  # the caller looks for non-finite results
     def sum_chunk(chunk: tuple[int, slice]) -> Floats:
-        grid = grid_of(inner, chunk[1].start)
-        return chord_errors(as_input(stack[chunk]), chords[chunk[0]], grid, order, gegenbauer)
+        band, grid, series = (
+            as_input(stack[chunk]),
+            grid_of(inner, chunk[1].start),
+            chords[chunk[0]],
+        )
+        errors = np.empty((1, *band.shape))
+        synthesize_chords(series[None], grid, order, table.from_legendre, table.gegenbauer, errors)
+        sums = chord_squares(band, errors[0], series, grid, order, table.gegenbauer)
+        overlaps = series * _sums(as_input(errors), _NO_BAND, grid, order, False)[0][0]
+        sums[:order] += 2 * disc.radius**2 * np.add.reduceat(overlaps, starts)[:0:-1].cumsum()[::-1]
+        sums[:-2] += sums[-2]
+        return sums[None]
 
     parts = thread_map(sum_chunk, [(index, band) for index in range(len(stack)) for band in bands])
-    sums = join_chunks([part[None] for part in parts], values.shape[:-1])
-    return sums[..., :-1] / sums[..., -1:]
+    sums = join_chunks(parts, values.shape[:-1])
+    return np.maximum(sums[..., :-2], 0) / sums[..., -1:]
 
 
 def to_chord_basis(values: Floats, order: int) -> Floats:
