@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from file_bytes import as_jpeg
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 from skimage import data
 
@@ -50,6 +51,22 @@ def test_differences_match_numpy():
     assert found[1:] == pytest.approx(
         (70, np.mean(np.square(along)) / 6, np.mean(np.square(steps)) / 2)
     )
+
+
+def test_patches_are_the_cosine_transforms_of_the_windows_that_vary():
+    channels = white((3, 40, 46))
+    channels[:, :10, :12], channels[1, 30, 30] = 2, np.nan
+    opponents = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
+    for scale, found in zip((1, 2), patches_by_scale(channels), strict=True):
+        small = channels.reshape(3, 40 // scale, scale, -1, scale).mean(axis=(2, 4))
+        step = 3 if scale == 1 else 1
+        windows = sliding_window_view(small, (8, 8), (1, 2))[:, ::step, ::step].reshape(3, -1, 8, 8)
+        windows = windows[:, np.ptp(windows, axis=(0, 2, 3)) > 0]
+        cosines = scale * fft.dctn(np.tensordot(opponents, windows, 1), axes=(2, 3), norm="ortho")
+        for patches, expected in zip(found, cosines, strict=True):
+            np.testing.assert_allclose(patches.cosines, expected.reshape(-1, 64), atol=1e-12)
+            coarsest = np.isin(np.sum(np.indices((8, 8)) ** 2, axis=0), [4, 5])
+            assert patches.powers(1)[-1] == pytest.approx(np.mean(expected[:, coarsest] ** 2))
 
 
 def test_bands_measure_the_spectrum_that_their_responses_predict():

@@ -95,7 +95,10 @@ def _texture(picture: Floats, found: Differences, finest: float, rise: float) ->
     to the regret of `select_order` on photographs.
     """
     # Where the rise is much of all that the picture holds, its spectrum is flat, as that of grass.
-    whole = max(float(np.nanvar(picture)) - finest, 0.3 * finest)
+    is_whole = found.windows == (picture.shape[0] - 2) * (picture.shape[1] - 2)
+    known = picture.ravel() if is_whole else picture[~np.isnan(picture)]
+    deviations = known - known.mean()
+    whole = max(float(deviations @ deviations) / known.size - finest, 0.3 * finest)
     flatness = min((found.bends - finest) / whole, 1.0)
     # Texture goes on rising to the next scale, where mildly correlated noise levels off.
     next_rise = max(found.steps / found.bends - 1, 0.0)

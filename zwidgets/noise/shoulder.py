@@ -99,19 +99,24 @@ def _shoulder(powers: Floats, counts: Floats) -> tuple[float, float] | None:
     weights = is_judged / (2 / counts + _MODEL_ERROR**2)
     totals, bands = weights.sum(axis=1, keepdims=True) + 1e-9, is_judged.sum(axis=1, keepdims=True)
     gaps = logs - shoulders
-    heights = np.einsum("fsb,fb->fs", gaps, weights) / totals
-    misfits = np.einsum("fsb,fb->fs", gaps**2, weights) - heights**2 * totals
-    gaps = (logs - rivals).T
-    evidence = (weights @ gaps**2 - (weights @ gaps) ** 2 / totals).min(axis=1)[:, None] - misfits
-    evidence -= _LEAD_PER_OCTAVE * np.maximum(np.log2(_WIDTHS / _USUAL_WIDTH), 0)[:, None]
-    evidence -= np.interp(heights, _FALLS, _LEADS)
-    evidence[(bands < 5) | (misfits > _MOST_MISFIT * (bands - 2))] = -np.inf
+    heights = (gaps @ weights[..., None])[..., 0] / totals
+    misfits = (gaps**2 @ weights[..., None])[..., 0] - heights**2 * totals
     feet = np.interp(_FOOT / _WIDTHS, FREQUENCIES[: len(logs)][::-1], logs[::-1], right=-np.inf)
-    evidence[heights - feet[:, None] < math.log(_LEAST_FALL)] = -np.inf
-    best = np.unravel_index(evidence.argmax(), evidence.shape)
+    is_steep = heights - feet[:, None] >= math.log(_LEAST_FALL)
+    filters, scenes = np.nonzero(is_steep & (bands >= 5) & (misfits <= _MOST_MISFIT * (bands - 2)))
+    if not len(filters):
+        return None
+    tried = slice(filters[0], filters[-1] + 1)
+    gaps, weights = logs - rivals, weights[tried]
+    rivalry = (weights @ (gaps**2).T - (weights @ gaps.T) ** 2 / totals[tried]).min(axis=1)
+    heights, widths = heights[filters, scenes], _WIDTHS[filters]
+    evidence = rivalry[filters - filters[0]] - misfits[filters, scenes]
+    evidence -= _LEAD_PER_OCTAVE * np.maximum(np.log2(widths / _USUAL_WIDTH), 0)
+    evidence -= np.interp(heights, _FALLS, _LEADS)
+    best = evidence.argmax()
     if evidence[best] < 0:
         return None
-    return math.exp(heights[best]) * powers[0], float(_WIDTHS[best[0]])
+    return math.exp(heights[best]) * powers[0], float(widths[best])
 
 
 @cache
