@@ -160,13 +160,29 @@ def test_the_default_range_reaches_past_the_best_order(basis, size, level):
     assert choice.regrets["sure"] < 1.1
 
 
-@both_bases
-def test_the_residual_of_a_long_default_range_is_close_to_the_exact_one(basis):
+@pytest.mark.parametrize(
+    ("options", "tolerance"),
+    [({}, 1e-12), ({"summation": "square"}, 0.15), ({"basis": "zernike"}, 0.1)],
+)
+def test_the_residual_of_a_long_default_range_is_close_to_the_exact_one(options, tolerance):
     image = noisy(zw.samples.astronaut(300, color=True), 0.02)
-    choice = zw.select_order(image, basis=basis, channel_axis=-1)
+    choice = zw.select_order(image, channel_axis=-1, **options)
     exact = choice.moments.errors(image)
     assert choice.orders[-1] == 500
-    np.testing.assert_allclose(choice.residual / choice.residual[0], exact / exact[0], rtol=0.1)
+    np.testing.assert_allclose(choice.residual / choice.residual[0], exact / exact[0], tolerance)
+
+
+@pytest.mark.parametrize("disc", [None, zw.Disc((70.3, 90.6), 64), zw.Disc((20.2, 30.7), 110)])
+@pytest.mark.parametrize("level", [0.02, 1])
+def test_the_default_curves_on_a_large_disc_are_close_to_the_exact_ones(disc, level):
+    image = noisy(zw.samples.camera(200)[:, 20:], level)
+    choose = partial(zw.select_order, image, basis="zernike", disc=disc)
+    choice = choose()
+    exact = choose(max_order=choice.moments.order)
+    np.testing.assert_allclose(choice.dof[10:], exact.dof[10:], rtol=0.01)
+    penalties = [(each.curves["cv"] - each.residual)[10:] for each in (choice, exact)]
+    np.testing.assert_allclose(*penalties, rtol=0.02)
+    assert exact.curves["sure"][choice.order] < 1.02 * exact.curves["sure"].min()
 
 
 def test_white_noise_on_a_smooth_picture_gives_the_textbook_sure():

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from zwidgets.checks import Floats, Shape, check_choice, check_order
+from zwidgets.checks import Floats, Integers, Shape, check_choice, check_order
 from zwidgets.geometry import Disc, check_disc
 from zwidgets.limits import MAX_ORDER
 from zwidgets.moments import legendre
@@ -69,7 +70,20 @@ class BasisOptions:
 
 def running_sums(terms: Floats, moments: Moments) -> Floats:
     """Sum `terms`, one per moment, up to each order; colour channels are averaged."""
-    return sum_to_orders(terms.reshape(-1, terms.shape[-1]).mean(axis=0), moments.degrees)
+    sums = sum_to_orders(terms, moments.degrees)
+    return sums if sums.ndim == 1 else sums.reshape(-1, sums.shape[-1]).mean(axis=0)
+
+
+def running_counts(moments: Moments) -> Integers:
+    """The number of moments up to each order."""
+    return moments.degrees.searchsorted(np.arange(moments.order + 1), side="right")
+
+
+def running_energies(moments: Moments) -> Floats:
+    """The sum of the squared moments up to each order, without the one that holds the mean."""
+    terms = moments.values**2
+    terms[..., 0] = 0
+    return running_sums(terms, moments)
 
 
 def check_scale(values: NDArray[Any], name: str) -> float:

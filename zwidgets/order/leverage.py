@@ -5,6 +5,7 @@ freedom, and cross-validation weights them by a local variance.
 """
 
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,14 +20,16 @@ from zwidgets.moments.legendre import center_samples, pixel_weights
 from zwidgets.moments.transforms.chords import grid_of
 from zwidgets.moments.transforms.chunks import row_bands
 from zwidgets.moments.transforms.quadrature import gauss_rule
+from zwidgets.order.basis_options import BasisOptions
 from zwidgets.threads import thread_map
 
 
-def legendre_traces(moments: Moments) -> Floats:
-    """What each moment adds to the sum of the leverages."""
-    down, across = (_products(size, moments.order, moments.method)[0] for size in moments.shape)
-    k, l = moments.indices
-    return across.sum(axis=0)[k] * down.sum(axis=0)[l]
+def legendre_dof(options: BasisOptions) -> Floats:
+    """The sum of the leverages at each order."""
+    down, across = (axis_traces(size, options.order, options.method)[0] for size in options.shape)
+    if options.summation == "square":
+        return down.cumsum() * across.cumsum()
+    return np.convolve(down, across)[: options.order + 1].cumsum()
 
 
 def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) -> Floats:
@@ -39,26 +42,47 @@ def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) ->
     # Both tables are even functions, so the variances can be folded into one quarter first.
     half = _fold(variances, (rows - 1) / 2)[0]
     quarter = _fold(half.T, (columns - 1) / 2)[0]
-    sums = across[int(integrated), columns // 2 :].T @ quarter @ down[int(integrated), rows // 2 :]
+    sums = across[int(integrated)].T @ quarter @ down[int(integrated)]
     return sums[moments.indices]
 
 
 @lru_cache(maxsize=2)  # the two sides of one picture; a long side's table is large
 def _products(size: int, order: int, method: str) -> Floats:
-    """(2, pixel, k): a pixel's weight times psi_k at its centre, and times its mean of psi_k."""
-    weights = pixel_weights(size, order, method)
-    return weights * np.array([center_samples(size, order), weights * (size / 2)])
+    """(2, pixel, k): a pixel's weight times psi_k at its centre, and times its mean of psi_k.
+
+    The pixels are those from the middle on.
+    """
+    weights = pixel_weights(size, order, method)[size // 2 :]
+    return weights * np.array([center_samples(size, order)[size // 2 :], weights * (size / 2)])
 
 
-def zernike_leverages(variances: Floats, disc: Disc, order: int, method: str) -> Floats:
+@lru_cache(maxsize=16)
+def axis_traces(size: int, order: int, method: str) -> Floats:
+    """(2, k): the sums over all pixels of the weight times psi_k, and times its mean of psi_k."""
+    products = _products(size, order, method)
+    return 2 * products.sum(axis=1) - size % 2 * products[:, 0]
+
+
+class FoldedDisc(NamedTuple):
+    """The pixels about a disc, with those that mirror each other in its centre added up."""
+
+    weights: Floats  # (rows, 2, columns): how many were added, and the sum of their variances
+    disc: Disc
+
+    @staticmethod
+    def of(variances: Floats, disc: Disc) -> "FoldedDisc":
+        crop, disc = disc.crop((variances.shape[0], variances.shape[1]))
+        folded, row_counts, row = _fold(variances[crop], disc.center[0])
+        folded, column_counts, column = _fold(folded.T, disc.center[1])
+        weights = np.empty((len(row_counts), 2, len(column_counts)))
+        weights[:, 0], weights[:, 1] = row_counts[:, None] * column_counts, folded.T
+        return FoldedDisc(weights, Disc((row, column), disc.radius))
+
+
+def zernike_leverages(folded: FoldedDisc, order: int, method: str) -> Floats:
     """(2, order + 1): at each order, the sum of the leverages, and of leverage times variance."""
-    crop, disc = disc.crop((variances.shape[0], variances.shape[1]))
-    folded, row_counts, row = _fold(variances[crop], disc.center[0])
-    folded, column_counts, column = _fold(folded.T, disc.center[1])
-    weights = np.empty((len(row_counts), 2, len(column_counts)))
-    weights[:, 0], weights[:, 1] = row_counts[:, None] * column_counts, folded.T
-    disc, (rows, _, columns) = Disc((row, column), disc.radius), weights.shape
-
+    weights, disc = folded
+    rows, _, columns = weights.shape
     area = method == "area"
     nodes, starts = _gauss_nodes(disc, rows, columns, order) if area else _row_centers(disc, rows)
     factors, scales, degrees = _chord_tables(order)

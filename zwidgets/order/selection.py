@@ -1,6 +1,7 @@
 """Choosing the order from the data, after Pawlak and Liao (1992), section IV."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +13,18 @@ from zwidgets.checks import Floats, check_choice, check_number
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.pixels.second_differences import add_local_variances
-from zwidgets.moments.base import Moments
 from zwidgets.noise import Noise, estimate_noise
-from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale, running_sums
+from zwidgets.order.basis_options import (
+    MAX_VALUE,
+    BasisOptions,
+    check_scale,
+    running_counts,
+    running_energies,
+    running_sums,
+)
 from zwidgets.order.choice import OrderChoice
-from zwidgets.order.leverage import legendre_leverages, legendre_traces, zernike_leverages
+from zwidgets.order.large_discs import LEAST_RADIUS, asymptotic_leverages
+from zwidgets.order.leverage import FoldedDisc, legendre_dof, legendre_leverages, zernike_leverages
 from zwidgets.order.residuals import squared_errors
 from zwidgets.order.true_error import center_values, split_error
 
@@ -93,39 +101,50 @@ def select_order(
     given = _as_given(channels, channel_axis)
     moments = options.moments(given, channel_axis)
     support = None if options.disc is None else moments.support
-    inside = channels if support is None else channels[:, support]
-    pixels, area = inside[0].size, options.pixel_area
-    peak = check_scale(inside, "image")
-
     pictures = [as_input(c if support is None else np.where(support, c, np.nan)) for c in channels]
+    pixels = pictures[0].size if support is None else int(np.count_nonzero(support))
+    area = options.pixel_area
+    extremes = [f.reduce(picture, axis=None) for picture in pictures for f in (np.fmin, np.fmax)]
+    peak = check_scale(np.array(extremes), "image")
+
     found = estimate_noise(pictures, cautious=True) if noise is None else Noise(noise, noise**2, 0)
     variances = np.zeros(options.shape)
     for picture in pictures:
         add_local_variances(picture, variances)
     # The other pixel rules blow up long before they resolve the pixels.
     may_grow = max_order is None and method == "area"
+    leverages = _leverages(variances, options, pixels, exact=not may_grow)
     while True:
-        residual = squared_errors(moments, given, pixels, exact=not may_grow) * area
-        dof, validation = _leave_one_out(variances, len(pictures), moments, options, residual)
-        let_in = np.cumsum(_noise_by_order(found, options) * np.diff(dof, prepend=0))
-        sure = residual + 2 * area * let_in
-        # Values of a curve that differ by no more than rounding errors count as equal.
-        tolerance = _ROUNDING * (residual[0] + 4 * _ROUNDING * peak**2)
-        # The pixels as they are may beat every order so far.
-        is_far_off = sure.min() > 2 * area * pixels * found.total_variance + tolerance
-        is_near_top = _lowest(sure, tolerance) > _NEAR_TOP * options.order
-        if not (may_grow and options.order < options.finest_order and (is_far_off or is_near_top)):
+        can_grow = may_grow and options.order < options.finest_order
+        dof, penalty = leverages(options)
+        let_in = 2 * area * _noise_let_in(found, options, dof)
+        for residual in squared_errors(moments, given, area, exact=not may_grow, preview=can_grow):
+            sure = residual + let_in
+            # Values of a curve that differ by no more than rounding errors count as equal.
+            tolerance = _ROUNDING * (residual[0] + 4 * _ROUNDING * peak**2)
+            # The pixels as they are may beat every order so far.
+            is_far_off = sure.min() > 2 * area * pixels * found.total_variance + tolerance
+            is_near_top = _lowest(sure, tolerance) > _NEAR_TOP * options.order
+            if can_grow and (is_far_off or is_near_top):
+                break
+        else:
             break
         wider = math.ceil(_GROWTH * options.order)
         is_last = is_far_off or wider > 0.75 * options.finest_order
         options = replace(options, order=options.finest_order if is_last else wider)
         moments = options.moments(given, channel_axis)
 
-    counts = running_sums(np.ones(moments.values.shape[-1]), moments)
+    kept = residual
+    if penalty is None:
+        integrated = method == "area"
+        penalty = running_sums(legendre_leverages(variances, moments, integrated), moments)
+        if integrated:  # the paper's form estimates J(N), from the integral of the squared residual
+            kept = np.maximum(residual[0] - running_energies(moments), 0)
+    counts = running_counts(moments)
     curves = {
         "sure": sure,
         "gcv": _penalized(residual, dof / pixels, 2),
-        "cv": validation,
+        "cv": kept + penalty * (2 * area / len(pictures)),
         "a": _penalized(residual, counts / pixels, 2),
         "b": _penalized(residual, counts / pixels, 1),
     }
@@ -149,7 +168,14 @@ def _as_given(channels: NDArray[Any], channel_axis: int | None) -> NDArray[Any]:
 
 
 def _lowest(curve: Floats, tolerance: float) -> int:
-    return int(np.argmax(curve <= curve.min() + tolerance))
+    return int((curve <= curve.min() + tolerance).argmax())
+
+
+def _noise_let_in(noise: Noise, options: BasisOptions, dof: Floats) -> Floats:
+    """At each order, the degrees of freedom times the noise's variance in them."""
+    if noise.excess is None:
+        return noise.mean_variance * dof
+    return np.cumsum(_noise_by_order(noise, options) * np.diff(dof, prepend=0))
 
 
 def _noise_by_order(noise: Noise, options: BasisOptions) -> Floats:
@@ -167,24 +193,20 @@ def _noise_by_order(noise: Noise, options: BasisOptions) -> Floats:
     return noise.in_waves(np.outer(np.arange(options.order + 1), per_order))
 
 
-def _leave_one_out(
-    variances: Floats, channels: int, moments: Moments, options: BasisOptions, residual: Floats
-) -> tuple[Floats, Floats]:
-    """The degrees of freedom and the cross-validation curve, which both come from leverages.
+def _leverages(
+    variances: Floats, options: BasisOptions, pixels: int, exact: bool
+) -> Callable[[BasisOptions], tuple[Floats, Floats | None]]:
+    """For any range of orders: the sum of the leverages, and of leverage times variance.
 
-    `variances` holds each pixel's local variance, summed over the channels.
+    For Legendre moments the second is None, since it takes far longer than the first.
     """
-    if options.disc is not None:
-        dof, penalty = zernike_leverages(variances, options.disc, options.order, options.method)
-    else:
-        integrated = options.method == "area"
-        dof = running_sums(legendre_traces(moments), moments)
-        penalty = running_sums(legendre_leverages(variances, moments, integrated), moments)
-        if integrated:  # the paper's form estimates J(N), from the integral of the squared residual
-            terms = moments.values**2
-            terms[..., 0] = 0
-            residual = np.maximum(residual[0] - running_sums(terms, moments), 0)
-    return dof, residual + penalty * (2 * options.pixel_area / channels)
+    if options.disc is None:
+        return lambda wider: (legendre_dof(wider), None)
+    folded, radius = FoldedDisc.of(variances, options.disc), options.disc.radius
+    if exact or radius < LEAST_RADIUS or pixels < radius**2:
+        return lambda wider: tuple(zernike_leverages(folded, wider.order, wider.method))
+    dof, penalty = asymptotic_leverages(folded, options.finest_order)
+    return lambda wider: (dof[: wider.order + 1], penalty[: wider.order + 1])
 
 
 def _penalized(residual: Floats, share: Floats, power: int) -> Floats:
