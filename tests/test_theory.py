@@ -122,6 +122,23 @@ def test_noise_is_seeded_and_has_the_stated_variance():
     assert (image == 0.25).all()
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (5, 2), (2, 30, 41)])
+@pytest.mark.parametrize("sigma", [0.5, 7])
+def test_blur_mirrors_the_picture_as_often_as_its_reach_needs(shape, sigma):
+    image = np.random.default_rng(0).random(shape)
+    expected = ndimage.gaussian_filter(image, sigma, axes=(-2, -1))
+    np.testing.assert_allclose(theory.blur(image, sigma), expected)
+
+
+@pytest.mark.parametrize("shape", [(9, 3), (110, 120)])
+def test_each_run_has_its_own_stream_of_noise(shape):
+    truth = np.random.default_rng(0).random(shape)
+    runs = theory.simulate(truth, 0.3, runs=5, seed=4, max_order=2).errors
+    for errors, stream in zip(runs, np.random.default_rng(4).spawn(5), strict=True):
+        moments = zw.legendre_moments(truth + stream.normal(0, 0.3, shape), 2)
+        np.testing.assert_allclose(errors, 4 * moments.errors(truth))
+
+
 def test_blur_applies_its_psf_to_each_channel():
     image = np.random.default_rng(0).integers(0, 255, (12, 15, 3), dtype=np.uint8)
     blurred = theory.blur(image, 1.3, channel_axis=-1)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from zwidgets.arrays import check_grey
 from zwidgets.checks import check_number
 from zwidgets.display import Result
-from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale, running_sums
+from zwidgets.order.basis_options import MAX_VALUE, BasisOptions, check_scale, running_counts
 from zwidgets.order.true_error import ErrorParts, exact_moments
 
 
@@ -60,7 +60,7 @@ def error_bound(
     else:
         variation = check_number(variation, "variation", 0, MAX_VALUE)
     moments, truncation = exact_moments(picture[None], options)
-    share = running_sums(np.ones(moments.values.shape[-1]), moments) * options.pixel_area
+    share = running_counts(moments) * options.pixel_area
     noise, discretization = sigma**2 * share, peak * variation * share
     return ErrorParts(noise + discretization + truncation, noise, discretization, truncation)
 

@@ -1,5 +1,6 @@
 """Smoothness from the decay of the moments, after Pawlak and Liao (1992), equation (9)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from zwidgets.checks import Floats, check_number
 from zwidgets.display import Result
-from zwidgets.moments.legendre import LegendreMoments, pixel_weights
+from zwidgets.moments.legendre import LegendreMoments
 from zwidgets.order.basis_options import MAX_VALUE, check_scale
+from zwidgets.order.leverage import axis_traces
 
 _ROUNDING = 1e-12
 _MAX_BETA = 50.0
@@ -58,7 +60,6 @@ def smoothness(moments: LegendreMoments, *, noise: float = 0.0) -> Smoothness:
     1.0
     """
     from scipy.optimize import minimize, minimize_scalar
-    from scipy.special import logsumexp
 
     if not isinstance(moments, LegendreMoments):
         raise TypeError(
@@ -70,7 +71,7 @@ def smoothness(moments: LegendreMoments, *, noise: float = 0.0) -> Smoothness:
     kept = (squares > (_ROUNDING * peak) ** 2) & (moments.degrees > 0)
     k, l = (index[kept] for index in moments.indices)
     x, y = np.log((k + 1) * (l + 1)), np.log(squares[kept])
-    if len(np.unique(x)) < 3:
+    if not x.size or not np.any((x > x.min()) & (x < x.max())):
         raise ValueError(
             f"moments of order {moments.order} have too few non-zero terms to show a decay; "
             "use a higher order, or a picture that is not a polynomial"
@@ -80,20 +81,23 @@ def smoothness(moments: LegendreMoments, *, noise: float = 0.0) -> Smoothness:
 
     # Without noise, the best size for each beta has a closed form, and its log is convex in beta.
     def log_size(beta: float) -> float:
-        return float(logsumexp(y + 2 * beta * x) - np.log(len(x)))
+        logs = y + 2 * beta * x
+        top = logs.max()
+        return float(top + math.log(np.exp(logs - top).sum() / len(x)))
 
     beta = minimize_scalar(log_size, bounds=(0, _MAX_BETA), options={"xatol": 1e-9}).x
     size = log_size(beta)
     if noise:
         down, across = (
-            np.sum(pixel_weights(side, moments.order, moments.method) ** 2, axis=0)
+            axis_traces(side, moments.order, moments.method)[1] * (2 / side)
             for side in moments.shape
         )
         floor = 2 * np.log(noise) + np.log(across[k] * down[l] + _ROUNDING**4)
 
         def deviance(law: Floats) -> tuple[float, Floats]:
             signal = law[0] - 2 * law[1] * x
-            total = np.logaddexp(signal, floor)
+            # This is np.logaddexp, which is four times as slow.
+            total = np.maximum(signal, floor) + np.log(1 + np.exp(-np.abs(signal - floor)))
             ratios = np.exp(np.minimum(y - total, 300))
             slopes = (1 - ratios) * np.exp(signal - total)
             return np.sum(total + ratios), np.array([slopes.sum(), -2 * slopes @ x])

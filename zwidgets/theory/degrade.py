@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.arrays import check_pictures, check_real
 from zwidgets.checks import Floats, check_integer, check_number
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.pixels.mirrored_blur import mirrored_blur
 from zwidgets.limits import MAX_PIXELS
 
 _MAX_BLUR = 250.0
@@ -56,14 +58,18 @@ def add_poisson_noise(image: ArrayLike, photons: float, *, seed: int = 0) -> Flo
     """
     values, photons = _check_values(image), check_number(photons, "photons", 1e-300)
     missing = np.isnan(values)
-    means = np.where(missing, 0.0, values).astype(np.float64, copy=False)
+    means = values.astype(np.float64)
+    means[missing] = 0
     if means.min() < 0:
         raise ValueError(f"image has values down to {means.min():g}; counts need values from 0 up")
     if float(means.max()) * photons > _MAX_COUNT:
         raise ValueError(
             f"photons={photons:g} asks for counts above {_MAX_COUNT:g}; lower it or the image"
         )
-    return np.where(missing, np.nan, generator(seed).poisson(means * photons) / photons)
+    means *= photons
+    noisy = np.divide(generator(seed).poisson(means), photons, out=means)
+    noisy[missing] = np.nan
+    return noisy
 
 
 def blur(image: ArrayLike, sigma: float, *, channel_axis: int | None = None) -> Floats:
@@ -83,14 +89,15 @@ def blur(image: ArrayLike, sigma: float, *, channel_axis: int | None = None) -> 
     >>> blur(np.array([[0.0, 0, 1, 0, 0]]), 0.5).round(2).tolist()
     [[0.0, 0.11, 0.79, 0.11, 0.0]]
     """
-    from scipy.ndimage import correlate1d
-
-    weights, pictures = _gaussian(sigma), check_pictures(image, channel_axis).astype(np.float64)
-    for axis in -2, -1:
-        pictures = correlate1d(pictures, weights, axis, mode="reflect")
-    if not np.isfinite(pictures).all():
+    weights, pictures = _gaussian(sigma), check_pictures(image, channel_axis)
+    outwards = weights[len(weights) // 2 :]
+    outwards[0] /= 2
+    stack = as_input(pictures).reshape(-1, *pictures.shape[-2:])
+    blurred = np.zeros(pictures.shape)
+    mirrored_blur(stack, outwards, blurred.reshape(stack.shape))
+    if not np.isfinite(blurred).all():
         raise ValueError("image holds NaN, infinity or values near overflow; replace them first")
-    return pictures if channel_axis is None else np.moveaxis(pictures, -3, channel_axis)
+    return blurred if channel_axis is None else np.moveaxis(blurred, -3, channel_axis)
 
 
 def gaussian_psf(sigma: float) -> Floats:

@@ -1,6 +1,7 @@
 """JD(N) under Gaussian noise: by simulation, and its exact mean."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,7 @@ from zwidgets.theory.degrade import generator
 from zwidgets.threads import thread_map
 
 _MAX_RUNS = 100_000
+_GROUP_PIXELS = 2**15  # small pictures are transformed in stacks of this many
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,10 +106,15 @@ def simulate(
     inside = picture if options.disc is None else picture[options.disc.mask(picture.shape)]
     check_scale(inside, "truth")
 
-    def run(stream: np.random.Generator) -> Floats:
-        return options.moments(picture + stream.normal(0.0, sigma, picture.shape)).errors(picture)
+    def run(group: list[np.random.Generator]) -> Floats:
+        # A colour axis of one channel keeps a narrow picture's columns from passing for colours.
+        noisy = np.array([[stream.normal(0.0, sigma, picture.shape)] for stream in group])
+        noisy += picture
+        return options.moments(noisy, 1).errors(np.broadcast_to(picture, noisy.shape))
 
-    return Simulation(np.array(thread_map(run, streams)) * (inside.size * options.pixel_area))
+    size = max(_GROUP_PIXELS // picture.size, 1)
+    groups = [streams[start : start + size] for start in range(0, len(streams), size)]
+    return Simulation(np.concatenate(thread_map(run, groups)) * (inside.size * options.pixel_area))
 
 
 def expected_error(
@@ -146,12 +153,15 @@ def expected_error(
     if summation == "square":
         gains = across.cumsum(axis=0).cumsum(axis=1).diagonal() * down.diagonal()
     else:
-        gains = np.array(
-            [np.sum(across[: n + 1, : n + 1] * down[n::-1, n::-1]) for n in range(len(down))]
-        )
+        # Along each diagonal that is a convolution. Those at an odd offset are zero in `across`.
+        gains = np.zeros(len(down))
+        for offset in range(0, len(down), 2):
+            sums = np.convolve(across.diagonal(offset), down.diagonal(offset))
+            gains[offset:] += (2 if offset else 1) * sums[: len(down) - offset]
     return bias + sigma**2 * options.pixel_area * gains
 
 
+@lru_cache(maxsize=4)
 def _covariances(size: int, order: int, method: str) -> Floats:
     """[k, k']: the covariance of two moments of unit noise, times their functions' overlap."""
     weights, samples = pixel_weights(size, order, method), center_samples(size, order)

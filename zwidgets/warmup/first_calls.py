@@ -45,6 +45,7 @@ def orders() -> None:
     image = _butterfly()
     for basis in "legendre", "zernike":
         zw.select_order(image, basis=basis, truth=image)
+    zw.select_order(zw.theory.blur(image, 1))  # its spectrum is read at several scales
 
 
 def fits() -> None:
