@@ -3,8 +3,8 @@
 Real harmonics run m = -l..l with sines first. Vectors here are (x, y, z), as `Ball.coordinates`.
 """
 
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,9 +43,21 @@ def invariant_norms(values: Floats, order: int) -> Floats:
     return np.abs(np.hypot.reduceat(values, position(n, l, -l)))
 
 
-def _places(order: int, l: int) -> Integers:
-    """(orders n, 2 l + 1): the positions of the moments of one degree l."""
-    return position(np.arange(l, order + 1, 2)[:, None], l, np.arange(-l, l + 1))
+class _Layout(NamedTuple):
+    places: list[Integers]  # for each l, (orders n, 2 l + 1): the positions of its moments
+    m: Integers
+    partners: Integers  # the position of -m
+    parities: Floats  # the factor for a reflection in the centre
+
+
+@lru_cache(maxsize=4)
+def _layout(order: int) -> _Layout:
+    _, degrees, m = moment_indices(order)
+    places = [
+        position(np.arange(l, order + 1, 2)[:, None], l, np.arange(-l, l + 1))
+        for l in range(order + 1)
+    ]
+    return _Layout(places, m, np.arange(len(m)) - 2 * m, np.where(degrees % 2, -1.0, 1.0))
 
 
 @cache
@@ -98,11 +110,23 @@ def turned(values: Floats, order: int, matrix: Floats) -> Floats:
     last = np.arctan2(turn[1, 2], turn[0, 2])
     tilt = np.arctan2(np.hypot(turn[0, 2], turn[1, 2]), turn[2, 2])
     first = np.arctan2(*(np.cos(last) * turn[1, :2] - np.sin(last) * turn[0, :2]))
-    out = np.empty_like(values)
-    for l in range(order + 1):
-        places = _places(order, l)
-        out[places] = sign**l * _spun(_tilted(_spun(values[places], first), tilt), last)
-    return out
+    layout = _layout(order)
+
+    def spun(series: Floats, angle: float) -> Floats:
+        phases = angle * np.arange(-order, order + 1)
+        cosines, sines = np.cos(phases)[layout.m + order], np.sin(phases)[layout.m + order]
+        return series * cosines - series[layout.partners] * sines
+
+    def quarter_turned(series: Floats, is_back: bool) -> Floats:
+        out = np.empty_like(series)
+        for l, places in enumerate(layout.places):
+            out[places] = series[places] @ (_quarter_turn(l).T if is_back else _quarter_turn(l))
+        return out
+
+    about_x = spun(quarter_turned(spun(values, first - np.pi / 2), False), tilt)
+    return spun(quarter_turned(about_x, True), last + np.pi / 2) * (
+        layout.parities if sign < 0 else 1
+    )
 
 
 def mirror_correlations(values: Floats, order: int, tilts: Floats, azimuths: Floats) -> Floats:
@@ -112,12 +136,19 @@ def mirror_correlations(values: Floats, order: int, tilts: Floats, azimuths: Flo
     Along each tilt the product is a trigonometric polynomial, so few azimuths determine it.
     """
     knots = 2 * np.pi * np.arange(4 * order + 1)[:, None, None] / (4 * order + 1)
-    products = np.zeros((len(tilts), len(knots)))
-    for l in range(1, order + 1):
-        spun = _spun(values[_places(order, l)], -knots)
+    phases = -knots * np.arange(-order, order + 1)
+    cosines, sines, products = np.cos(phases), np.sin(phases), np.zeros((len(tilts), len(knots)))
+    for l, places in enumerate(_layout(order).places[1:], 1):
+        block, used = values[places], slice(order - l, order + l + 1)
+        spun = block * cosines[..., used] - block[:, ::-1] * sines[..., used]
         grams = (spun.transpose(0, 2, 1) @ spun).reshape(len(knots), -1)
-        signs = (-1.0) ** np.arange(2 * l + 1)
-        mirrors = _tilted(np.diag(signs), 2 * tilts[:, None, None])
-        products += mirrors.reshape(len(tilts), -1) @ grams.T
+        products += _tilted_mirrors(l, tuple(tilts)) @ grams.T
     waves = np.exp(1j * np.outer(np.fft.fftfreq(len(knots), 1 / len(knots)), azimuths))
     return (np.fft.fft(products) @ waves).real / len(knots)
+
+
+@lru_cache(maxsize=32)
+def _tilted_mirrors(l: int, tilts: tuple[float, ...]) -> Floats:
+    """(tilts, entries): the matrices of the mirrors whose normals are tilted from z towards x."""
+    signs = (-1.0) ** np.arange(2 * l + 1)
+    return _tilted(np.diag(signs), 2 * np.reshape(tilts, (-1, 1, 1))).reshape(len(tilts), -1)

@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.volumes.plane_sums import count_matches, mismatch_sums
+from zwidgets.kernels.volumes.plane_sums import count_matches, settle_plane
 from zwidgets.volumes import slabs
 from zwidgets.volumes.ball import Ball
 from zwidgets.volumes.bodies import Body
@@ -28,7 +28,7 @@ _RADIUS, _MARGIN = 26, 3  # of the thumbnail, in its voxels
 _ROUNDING = 1e-12
 _TILTS = 30  # from the pole to the equator; the azimuths are as close
 _STARTS = 6
-_STEPS, _SETTLED = 40, 2e-3  # voxels at the rim
+_STEPS = 40
 _REACH = 0.45  # radii: how far from the centre damage may leave the plane
 
 _EDGE_SHARE, _FAINT_EDGE = 0.25, 0.03  # of the ball's voxels; of the steepest gradient
@@ -46,6 +46,12 @@ class Verdict(NamedTuple):
     support: float
     rival: float
     least_squares: float
+
+
+class _Fit(NamedTuple):
+    plane: Floats
+    mismatch: float
+    support: float
 
 
 class Thumbnail:
@@ -91,7 +97,7 @@ class Thumbnail:
         is_used = ((parity[0] + parity[1]) % 2 == 0) & ((parity[0] + parity[2]) % 2 == 0)
         points = self._points(self._field, is_used)  # a quarter are enough, as they are smooth
         fits = [self._settle(self._field, points, start, 0.0) for start in _distinct(peaks)]
-        return _distinct([plane for plane, _ in sorted(fits, key=lambda fit: fit[1][0][4, 4])])
+        return _distinct([fit.plane for fit in sorted(fits, key=lambda fit: fit.mismatch)])
 
     def by_edges(self, minima: list[Floats]) -> Verdict:
         """The plane that matches most edges, sought from the `minima` and from a grid of planes.
@@ -105,16 +111,16 @@ class Thumbnail:
         counts = count_matches(self._field, _thinned(edges, _FEW_EDGES), trials, _LOOSE)
         starts = [*minima, *_distinct(trials[np.argsort(-counts)[: 20 * _OFFSETS]])]
         some = _thinned(edges, _EDGES // 4)
-        starts = [self._settle(self._field, some, start, _LOOSE)[0] for start in starts]
+        starts = [self._settle(self._field, some, start, _LOOSE).plane for start in starts]
         verdicts = []
         for field in self._field, self._without_shading():
             points = _thinned(self._points(field, is_edge), _EDGES)
             found = [self._settle(field, points, start, _STRICT) for start in _merged(starts)]
-            plane, (_, support) = max(
-                found, key=lambda fit: fit[1][1] * (LEAD if is_same(fit[0], minima[0]) else 1)
+            plane, _, support = max(
+                found, key=lambda fit: fit.support * (LEAD if is_same(fit.plane, minima[0]) else 1)
             )
-            rival = max((s for other, (_, s) in found if not is_same(other, plane)), default=0.0)
-            first = mismatch_sums(field, points, minima[0], _STRICT)[1]
+            rival = max((s for other, _, s in found if not is_same(other, plane)), default=0.0)
+            first = self._settle(field, points, minima[0], _STRICT, steps=0).support
             verdicts.append(Verdict(plane, support, rival, first))
         return max(verdicts, key=lambda verdict: verdict.support - verdict.rival)
 
@@ -142,26 +148,10 @@ class Thumbnail:
         return points[np.isfinite(points @ np.ones(7))]
 
     def _settle(
-        self, field: Floats, points: Floats, plane: Floats, slack: float
-    ) -> tuple[Floats, tuple[Floats, float]]:
-        """Gauss-Newton steps in the normal and the offset together, and the last sums."""
-        scale = np.array([self.radius] * 3 + [1.0])
-        for _ in range(_STEPS):
-            sums = mismatch_sums(field, points, plane, slack)
-            free = np.eye(4)
-            free[:3, :3] -= np.outer(plane[:3], plane[:3])
-            free /= scale
-            curvature = free @ sums[0][:4, :4] @ free
-            # The ridge holds still what the points leave open, such as a sphere's normal.
-            curvature += np.eye(4) * (1e-4 * np.trace(curvature) + 1e-300)
-            step = np.linalg.solve(curvature, -free @ sums[0][:4, 4])
-            length = math.hypot(*step)
-            if length < _SETTLED:
-                break
-            plane = plane + step / scale / max(length, 1.0)
-            plane[:3] /= math.hypot(*plane[:3])
-            plane[3] = min(max(plane[3], -_REACH * self.radius), _REACH * self.radius)
-        return plane, sums
+        self, field: Floats, points: Floats, start: Floats, slack: float, steps: int = _STEPS
+    ) -> _Fit:
+        plane, bounds = start.copy(), (self.radius, _REACH * self.radius)
+        return _Fit(plane, *settle_plane(field, points, plane, slack, bounds, steps))
 
 
 def _with_gradient(values: Floats) -> Floats:

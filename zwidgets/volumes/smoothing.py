@@ -11,6 +11,7 @@ from zwidgets.threads import thread_map
 from zwidgets.voxels import Spacing, refuse_non_finite_voxels
 
 _SLAB_VOXELS = 2**19
+_BAND = 8  # rows of a matrix that are multiplied at once
 _TAIL = 4.5  # standard deviations
 
 
@@ -39,12 +40,23 @@ def smoothed(
     @np.errstate(invalid="ignore", over="ignore")
     def smooth_slab(first: int) -> Floats:
         slab = np.ascontiguousarray(volume[first : first + step], np.float64)
-        return weights[1] @ (slab @ weights[2].T)
+        return _banded(weights[1], slab) @ weights[2].T
 
     planes = np.concatenate(thread_map(smooth_slab, range(0, len(volume), step)))
     if not np.isfinite(planes).all():
         refuse_non_finite_voxels(volume)
-    out = np.tensordot(weights[0], planes, 1)
+    out = _banded(weights[0], planes.reshape(len(planes), -1)).reshape(-1, *planes.shape[1:])
     for axis, (size, wanted) in enumerate(zip(shape, places, strict=True)):
         out.swapaxes(0, axis)[np.abs(wanted - (size - 1) / 2) > size / 2] = np.nan
+    return out
+
+
+def _banded(matrix: Floats, stack: Floats) -> Floats:
+    """matrix @ stack, without the zeros beside the matrix's band."""
+    out = np.empty((*stack.shape[:-2], len(matrix), stack.shape[-1]))
+    for first in range(0, len(matrix), _BAND):
+        rows = slice(first, first + _BAND)
+        used = np.flatnonzero(matrix[rows].any(axis=0))
+        band = slice(used[0], used[-1] + 1)
+        np.matmul(matrix[rows, band], stack[..., band, :], out=out[..., rows, :])
     return out
