@@ -162,3 +162,12 @@ def test_a_newer_table_is_refused():
     table = zw.measure_regions(LABELS).assign(volume_table_version=2)
     with pytest.raises(ValueError, match="upgrade"):
         read_volume_table(zw.batch.encode_table(table))
+
+
+def test_a_label_of_eighteen_digits_comes_back():
+    labels = np.zeros((12, 12, 24), np.int64)
+    labels[2:9, 3:8, 2:10], labels[2:9, 3:8, 14:20] = 5, 864691135123456789
+    data = zw.batch.encode_table(zw.measure_regions(labels, order=2))
+    assert zw.batch.read_volume_table(data)["label"].tolist() == [5, 864691135123456789]
+    with pytest.raises(ValueError, match="line 3: label"):  # as a spreadsheet rounds it
+        zw.batch.read_volume_table(data.replace(b"864691135123456789", b"8.64691E+17"))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zwidgets.batch.columns import from_cells, is_not_whole
+from zwidgets.batch.columns import from_cells, is_doubtful, is_not_whole
 from zwidgets.batch.paths import folders_from
-from zwidgets.batch.spreadsheet import TableSource, read_sheet
+from zwidgets.batch.spreadsheet import Sheet, TableSource, read_sheet
+from zwidgets.checks import Floats
 from zwidgets.volumes.harmonics import degree_pairs
 from zwidgets.voxels import AXES
 
@@ -53,14 +54,17 @@ def _number_columns(names: Iterable[str]) -> list[str]:
 
 
 def typed(table: "pd.DataFrame") -> "pd.DataFrame":
-    """With its column types, and `doubtful` set from the reasons and the errors."""
-    texts = {
-        name: table[name].astype(object).fillna("").astype(str) for name in _TEXTS if name in table
-    }
-    numbers = _number_columns(map(str, table))
-    types: dict[str, Any] = {name: "Int64" if name in _INTEGERS else float for name in numbers}
-    doubtful = (texts["doubt_reason"] != "") | (texts.get("error", "") != "")
-    return table.astype(types).copy().assign(**texts, doubtful=doubtful)
+    """A table of our columns alone, with their types, and with `doubtful` set."""
+    import pandas as pd
+
+    floats = [name for name in _number_columns(table.columns) if name not in _INTEGERS]
+    columns: dict[str, Any] = dict.fromkeys(table.columns)
+    columns |= zip(floats, table[floats].to_numpy(float).T, strict=True)
+    for name in columns.keys() & _TEXTS:
+        columns[name] = pd.Series(table[name].to_numpy(object, na_value=""), dtype=str)
+    for name in columns.keys() & _INTEGERS:
+        columns[name] = table[name].astype("Int64")
+    return pd.DataFrame(columns | {"doubtful": is_doubtful(columns)})
 
 
 def read_volume_table(path_or_bytes: TableSource) -> "pd.DataFrame":
@@ -80,6 +84,8 @@ def read_volume_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     if VERSION in numbers and (newer := numbers[VERSION] > VOLUME_TABLE_VERSION).any():
         problem = f"this zwidgets reads up to version {VOLUME_TABLE_VERSION}, so upgrade it"
         raise sheet.refuse(int(newer.argmax()), VERSION, problem)
+    long_labels = _long_labels(sheet, numbers["label"])
+    numbers["label"][list(long_labels)] = 0
     for name in numbers.keys() & _INTEGERS:
         if (is_broken := is_not_whole(numbers[name])).any():
             raise sheet.refuse(int(is_broken.argmax()), name, "it must be a whole number")
@@ -91,4 +97,15 @@ def read_volume_table(path_or_bytes: TableSource) -> "pd.DataFrame":
     if "working_folder" in columns and isinstance(path_or_bytes, str | os.PathLike):
         columns["working_folder"] = folders_from(path_or_bytes, columns["working_folder"])
     arrays = {c: cells if c in numbers else np.array(cells, object) for c, cells in columns.items()}
-    return from_cells(arrays, _INTEGERS)
+    table = from_cells(arrays, _INTEGERS)
+    for row, label in long_labels.items():
+        table.loc[row, "label"] = label
+    return table
+
+
+def _long_labels(sheet: Sheet, labels: Floats) -> dict[int, int]:
+    """By row, those that a float would round, as a segment's identifier may be."""
+    long = np.flatnonzero((labels >= 2**53) & (labels < 2**63)).tolist()
+    rows = sheet.rows() if long else []
+    cells = {row: rows[row][1][sheet.places["label"]].strip() for row in long}
+    return {row: int(cell) for row, cell in cells.items() if cell.isdecimal()}
