@@ -5,8 +5,9 @@ from naive_symmetry import degrees_apart, texture
 import zwidgets as zw
 from zwidgets import batch
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.symmetry.edge_pairs import outline_lines, thumbnail_lines
+from zwidgets.kernels.symmetry.edge_pairs import thumbnail_lines
 from zwidgets.objects.regions import find_regions
+from zwidgets.symmetry.outlines import outline_lines
 
 
 def distance_from(axis_angle, point_on_it, point):
@@ -135,8 +136,10 @@ def test_outlines_give_the_lines_of_their_pictures():
     mask = zw.samples.damaged_butterfly(62, angle=0.7) > 0.1
     regions = find_regions(2 * mask)
     disc, first = as_input([[30.5, 30.5, 30.0]]), as_input([[0.7, 0.0, np.nan]])
-    from_runs = outline_lines(regions.runs, regions.starts, disc, 1.0, first, 0.4)[0]
-    from_pixels = thumbnail_lines(as_input(np.pad(mask, 4)[None]), 32.0, 0.7, 12.0, np.nan)
+    from_runs = outline_lines(regions, disc, first)[0]
+    from_pixels = thumbnail_lines(
+        as_input(np.pad(mask, 4)[None]), 32.0, 256, (0.7, 0.0), 13.5, np.nan
+    )
     # An outline keeps fewer of its points.
     assert np.allclose((from_runs * [1, 30, 1, 1])[:2], from_pixels[:2], atol=0.05)
 
@@ -145,7 +148,7 @@ def test_support_is_the_share_of_the_outline_that_matches():
     """Two equal discs mirror each other, and a third does not."""
     rows, columns = np.indices((74, 74)) - 36.5
     discs = sum(np.hypot(rows - r, columns - c) < 7 for r, c in [(-12, -15), (-12, 15), (15, 12)])
-    lines = thumbnail_lines(as_input(discs[None]), 32.0, np.pi / 2, 0.0, np.nan)
+    lines = thumbnail_lines(as_input(discs[None]), 32.0, 256, (np.pi / 2, 0.0), 0.0, np.nan)
     assert lines[0, 2] == pytest.approx(2 / 3, abs=0.02)
 
 

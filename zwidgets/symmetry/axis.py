@@ -59,7 +59,11 @@ class SymmetryAxis(Axis):
     """
 
     method: str
-    _fit: AxisFit
+    _precision: Precision
+
+    @property
+    def _fit(self) -> AxisFit:
+        return self._precision.fit
 
     @property
     def order(self) -> int:
@@ -151,7 +155,8 @@ class SymmetryAxis(Axis):
     def at(self, angle: float) -> "SymmetryAxis":
         """The line at `angle` through the same centre. It has the same curve, and no interval."""
         line = fit_at(self._fit.crop, self.disc, self.order, check_number(angle, "angle"))
-        return axis_of(replace(line, series=self._series), "given")
+        like = self._precision if line.crop.hole_weights is None else None
+        return axis_of(Precision(replace(line, series=self._series), False, like), "given")
 
     def curve_at(self, angle: ArrayLike) -> Any:
         """C(theta) = |f - mirrored f|^2 in units of |f|^2, from 0 to 4, at angles in radians."""
@@ -178,10 +183,6 @@ class SymmetryAxis(Axis):
         fit = self._fit
         return curve_series(fit.crop, fit.values, fit.order) if fit.series is None else fit.series
 
-    @cached_property
-    def _precision(self) -> Precision:
-        return Precision(self._fit, is_turned=self.method != "given")
-
     def _summary(self) -> dict[str, object]:
         facts: dict[str, object] = {"degrees": math.degrees(self.angle)}
         if (stderr := self.angle_stderr) is not None:
@@ -190,9 +191,10 @@ class SymmetryAxis(Axis):
         return facts if self.is_distinct else facts | {"note": "no preferred axis"}
 
 
-def axis_of(fit: AxisFit, method: str = "robust") -> SymmetryAxis:
+def axis_of(precision: Precision, method: str = "robust") -> SymmetryAxis:
     """The public result for a fitted axis."""
-    return SymmetryAxis(fit.angle, fit.disc, _score(fit.squared_index), method, fit)
+    fit = precision.fit
+    return SymmetryAxis(fit.angle, fit.disc, _score(fit.squared_index), method, precision)
 
 
 def _score(squared: float) -> float:

@@ -15,6 +15,7 @@ from zwidgets.symmetry.curve import Preference, check_preference
 from zwidgets.symmetry.intact import robust_fit
 from zwidgets.symmetry.photographs.photo_axes import search_photo
 from zwidgets.symmetry.photographs.thumbnail import MAX_ASPECT
+from zwidgets.symmetry.precision import Precision
 from zwidgets.symmetry.search import best_fit, crop_for_search, fit_through_center, ridge_fit
 
 _POOR = 0.2  # the asymmetry of a whole frame above which `find_axes` is tried too
@@ -85,13 +86,14 @@ def symmetry_axis(
     given = locate(picture, disc, order)
     crop = crop_for_search(given, shift and method != "ridge")
     if method == "ridge":
-        return axis_of(ridge_fit(given, crop, preference), method)
+        return axis_of(Precision(ridge_fit(given, crop, preference)), method)
     fit = (robust_fit if method == "robust" else best_fit)(given, crop, preference, shift)
-    axis = axis_of(fit, method)
+    precision = Precision(fit)
+    axis = axis_of(precision, method)
 
     may_move = method == "robust" and disc is None and shift and not given.found
     # The score is tested first, because the asymmetry needs an estimate of the noise.
-    if may_move and axis.score < 1 - _POOR and fit.support < _HALF and axis.asymmetry > _POOR:
+    if may_move and axis.score < 1 - _POOR and fit.support < _HALF and precision.exceeds(_POOR):
         return _axis_in_clutter(given, preference) or axis
     return axis
 
@@ -114,12 +116,12 @@ def _axis_in_clutter(given: SymmetryInput, prefer: Preference) -> SymmetryAxis |
     if not (part.score > frame.score and part.is_distinct):
         return None
     given = replace(given, disc=disc)
-    return axis_of(robust_fit(given, crop_for_search(given, True), prefer, True))
+    return axis_of(Precision(robust_fit(given, crop_for_search(given, True), prefer, True)))
 
 
 def _axis_on(given: SymmetryInput, disc: Disc, order: int, prefer: Preference) -> SymmetryAxis:
     given = replace(given, disc=disc, order=order)
-    return axis_of(fit_through_center(given, given.crop(disc), prefer))
+    return axis_of(Precision(fit_through_center(given, given.crop(disc), prefer)))
 
 
 def _as_photo(channels: NDArray[Any]) -> NDArray[Any]:

@@ -101,14 +101,16 @@ class DiscCrop:
 
         `with_slope` adds as many rows for those under the slope of the window.
         """
-        (rows, columns), inner = disc.crop(self.pixels.shape[1:], -0.5)
-        count, corner = len(self.pixels) * (1 + with_slope), (rows.start, columns.start)
-        windowed = _workspace((count, rows.stop - rows.start, columns.stop - columns.start))
+        (row, column), radius, (count, rows, columns) = disc.center, disc.radius, self.pixels.shape
+        top, left = corner = max(math.ceil(row - radius), 0), max(math.ceil(column - radius), 0)
+        bottom, right = min(int(row + radius) + 1, rows), min(int(column + radius) + 1, columns)
+        windowed = _workspace((count * (1 + with_slope), bottom - top, right - left))
         self._weigh(windowed[-1], corner, disc, angle)
-        circle = (*inner.center, disc.radius)
-        apply_window(self.pixels, corner, circle, self.taper * disc.radius, windowed)
-        values = analyze(windowed if count > 1 else windowed[0], inner, order, "midpoint")
-        return values.reshape(count, -1)
+        circle = row - top, column - left, radius
+        apply_window(self.pixels, corner, circle, self.taper * radius, windowed)
+        return analyze(
+            windowed, Disc(circle[:2], radius) if top or left else disc, order, "midpoint"
+        )
 
     def antisymmetric_moments(self, weights: Floats, order: int, angle: float) -> Floats:
         """(channels, pairs): the `antisymmetric_part` of the moments, with the least pixel error.
@@ -199,16 +201,18 @@ class SymmetryInput:
             radius = min(radius, edge_distance(center, self.shape))
         return Disc(center, radius)
 
-    def crop(self, disc: Disc, margin: float = 0.0, factor: int | None = None) -> DiscCrop:
+    def crop(self, disc: Disc, margin: float = 0.0) -> DiscCrop:
         """Cut out `disc` plus `margin` radii. Around a found object, the background becomes 0."""
-        factor = factor or self.binning
+        factor = self.binning
         reach = disc.radius * (1 + margin) + (factor if margin else 0)
         (row, column), (rows, columns) = disc.center, self.shape
         top, bottom = math.floor(row - reach) + 1, math.ceil(row + reach)
         left, right = math.floor(column - reach) + 1, math.ceil(column + reach)
         window = slice(max(top, 0), bottom), slice(max(left, 0), right)
         usable = None if self.usable is None else self.usable[window]
-        pixels = binned(self.channels[:, window[0], window[1]], usable, factor)
+        pixels = self.channels[:, window[0], window[1]]
+        if self.found is None or usable is not None or factor > 1:  # else `contrast` copies them
+            pixels = binned(pixels, usable, factor)
         first_row, first_column = window[0].start, window[1].start
         if self.found is not None:
             down = block_centers(first_row, pixels.shape[1], factor)
@@ -256,7 +260,7 @@ def locate(
         from zwidgets.objects.main_object import main_object  # loads SciPy
 
         if found := main_object(*picture):
-            disc = Disc(found.center, with_margin(found.radius, WINDOW_EDGE))
+            disc = Disc(found.center, float(with_margin(found.radius, WINDOW_EDGE)))
     disc = check_disc(disc, shape)
     if disc.radius < 2 or min(shape) < 3:
         raise ValueError(

@@ -14,18 +14,19 @@ Misfit = Residual
 
 _PROBE = 0.01  # pixels; the step of the finite differences
 _SHORT, _SETTLED = 0.1, 0.0005  # pixels
-_LINEAR = 1e-5  # a step that changes the moments by less, squared, needs no check
-_ROUGH = 3e-4  # of the sum of squares
+LINEAR = 5e-5  # a step that changes the moments by less, squared, may go unchecked
+ROUGH = 3e-4  # a tolerance, for a point at which another descent starts
 
 
 def descend(
-    misfit: Misfit, bounds: Floats, longest: float, is_rough: bool = False
+    misfit: Misfit, bounds: Floats, longest: float, tolerance: float = 0.0
 ) -> tuple[Floats, float]:
     """Quasi-Newton steps from zero within bounds (parameters, 2): (parameters, sum of squares).
 
     Each evaluation is a transform of the picture, so this uses far fewer than
     `scipy.optimize.least_squares`: it knows the scale of the parameters, and takes the last step
-    unchecked. No step is over `longest`. `is_rough` is for a point that another descent starts at.
+    unchecked. No step is over `longest`. With a `tolerance`, it ends at a short step, or
+    once it expects to gain less than that share.
     """
     state = np.zeros((3 + len(bounds), len(bounds)))
     point, least, failures = state[0].copy(), math.inf, 0
@@ -38,10 +39,13 @@ def descend(
             continue
         point, least, failures = state[2].copy(), value, 0
         left = max(value - gain, 0.0)
-        if is_rough:
-            is_done = move < _SHORT or gain < _ROUGH * value
-        else:  # the unchecked step errs by about its gain, which must be small beside the residual
-            is_done = move < _SHORT and gain < min(_LINEAR, 0.003 * math.sqrt(left))
+        if tolerance:
+            is_done = move < _SHORT or gain < tolerance * value
+        else:
+            # An unchecked step errs by about its gain, which must be small beside the residual,
+            # and by more as the residual grows and bends the sum of squares.
+            is_linear = gain < min(LINEAR, 0.002 * math.sqrt(left)) and gain * left < 1e-6
+            is_done = move < _SHORT and is_linear
         if is_done or move < _SETTLED or gain <= 1e-7 * value:
             return (point if move < 5 * _SHORT else state[0]), left
     return state[0], least

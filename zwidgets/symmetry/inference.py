@@ -120,10 +120,11 @@ def symmetry_test(
     if order is None:
         given = replace(given, order=min(max(given.order, 3), TESTED_ORDER))
     if angle is None:
-        fit = robust_fit(given, crop_for_search(given, shift), None, shift)
-        return _test(Precision(fit), axis_of(fit))
-    fit = fit_at_angle(given, angle % math.pi, shift)
-    return _test(Precision(fit, is_turned=False), Axis(fit.angle, fit.disc, axis_of(fit).score))
+        precision = Precision(robust_fit(given, crop_for_search(given, shift), None, shift))
+        return _test(precision, axis_of(precision))
+    precision = Precision(fit_at_angle(given, angle % math.pi, shift), is_turned=False)
+    line = axis_of(precision)
+    return _test(precision, Axis(line.angle, line.disc, line.score))
 
 
 def _test(precision: Precision, axis: Axis) -> SymmetryTest:
@@ -147,8 +148,8 @@ def _test(precision: Precision, axis: Axis) -> SymmetryTest:
 
 
 def _is_unexplained(precision: Precision) -> bool:
-    differences = precision.noise.differences
-    is_blank = np.mean(differences[~np.isnan(differences)] == 0) > 0.5
+    noise = precision.noise
+    is_blank = np.mean(noise.differences[:, noise.is_sampled] == 0) > 0.5
     return precision.asymmetry > (_UNEXPLAINED_ON_BLANK if is_blank else _UNEXPLAINED)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.symmetry.edge_pairs import RADIUS, thumbnail_lines
+from zwidgets.kernels.symmetry.edge_pairs import LEAST_SUPPORT, RADIUS, thumbnail_lines
 from zwidgets.kernels.symmetry.edge_points import MARGIN
 from zwidgets.resample import resampled
 from zwidgets.symmetry.cropping import DiscCrop, SymmetryInput
@@ -27,7 +27,8 @@ REACH = 0.45  # radii: how far from the centre damage may leave the axis
 
 _HOPELESS = 0.58  # the index of the best line through noise is about this or more
 _SAME_AXIS = math.radians(15)
-_LEAST_SUPPORT, _CLEAR_SUPPORT = 0.24, 0.7  # shares of the edges
+_POINTS = 256  # on the edges
+_CLEAR_SUPPORT = 0.7  # a share of the edges
 _ABOVE_OBLIQUE, _NEARLY_BEST, _LEAD = 1.22, 0.9, 1.08  # ratios of supports
 _ABOVE_WORST = 0.15  # a difference of supports
 _INDICES, _GAINS = (0.1, 0.25), (1.2, 0.0)  # the gain needed per near miss falls as the fit worsens
@@ -47,10 +48,12 @@ def robust_fit(given: SymmetryInput, crop: DiscCrop, prefer: Preference, shift: 
     ):
         return fit
     lines = _candidates(fit, REACH if shift else 0.0)[None]
+    if lines[0, 1:, 2].max() <= max(LEAST_SUPPORT, lines[0, 0, 2]):
+        return fit
     place = _best_supported(lines, fit.preferred)
     if not overrules(lines, place, math.sqrt(fit.squared_index), _LEAST_MOVE)[0]:
         return fit
-    if Precision(fit).asymmetry <= UNDAMAGED:  # noise explains it, and least squares is best
+    if not Precision(fit).exceeds(UNDAMAGED):  # noise explains it, and least squares is best
         return fit
     angle, offset, support, _ = lines[0, place[0]].tolist()
     if shift:
@@ -79,7 +82,7 @@ def overrules(
     is_oblique = np.abs(np.sin(2 * (angles - angle[:, None]))) > math.sin(1.5 * _SAME_AXIS)
     rivals = (supports * np.where(is_oblique, _ABOVE_OBLIQUE, _NEARLY_BEST)).max(axis=1)
     is_clear = support > _CLEAR_SUPPORT
-    stands_out = is_clear | (support > np.maximum(rivals, _LEAST_SUPPORT))
+    stands_out = is_clear | (support > np.maximum(rivals, LEAST_SUPPORT))
     is_round = support < supports[:, 1:].min(axis=1) + _ABOVE_WORST
     needed = near * np.interp(index, _INDICES, _GAINS)
     turn = angle - angles[:, 0]
@@ -109,14 +112,17 @@ def edge_stderr(fit: AxisFit, noise: float) -> float:
     turns = []
     for _ in range(_REFITS):
         noisy = thumbnail + rng.normal(0, level / math.sqrt(len(thumbnail)), thumbnail.shape)
-        turns.append(thumbnail_lines(as_input(noisy), radius, fit.angle, reach, math.nan)[1, 0])
+        lines = thumbnail_lines(as_input(noisy), radius, _POINTS, (fit.angle, 0.0), reach, math.nan)
+        turns.append(lines[1, 0])
     return math.hypot(float(np.std(turns, ddof=1)), _GRID_ERROR / radius)
 
 
 def _candidates(fit: AxisFit, reach: float) -> Floats:
     """`thumbnail_lines` about the fitted line, with offsets in radii."""
     thumbnail, radius, _ = _thumbnail(fit.crop)
-    lines = thumbnail_lines(as_input(thumbnail), radius, fit.angle, reach * radius, fit.preferred)
+    lines = thumbnail_lines(
+        as_input(thumbnail), radius, _POINTS, (fit.angle, 0.0), reach * radius, fit.preferred
+    )
     return lines / [1.0, radius, 1.0, 1.0]
 
 

@@ -21,12 +21,11 @@ from zwidgets.symmetry.cropping import (
     locate,
 )
 from zwidgets.symmetry.curve import pixel_share, stands_out
-from zwidgets.symmetry.overlay import MAX_ZOOM, align
+from zwidgets.symmetry.overlay import MAX_ZOOM, SAME_OBJECT, align
 from zwidgets.symmetry.views import Pair, is_bare_ground, other_views
 
-# Distances: past the first, other views are tried; one is refined if it is under the second, and
-# taken if it then comes under the third.
-_GOOD, _PROMISING, _FAIR = 0.1, 0.5, 0.35
+# Distances: another view is refined if it is under the first, and taken if then under the second.
+_PROMISING, _FAIR = 0.5, 0.35
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,7 +185,7 @@ def match(
         return best
     if any(other.found and is_bare_ground(one) for one, other in ((a, b), (b, a))):
         return replace(best, distance=1.0, other_distance=1.0, is_distinct=False)
-    if best.distance > _GOOD:
+    if best.distance > SAME_OBJECT:
         rough = [(matched(views, False).distance, views) for views in other_views(a, b)]
         distance, views = min(rough, key=lambda pair: pair[0], default=(1.0, (a, b)))
         if distance < _PROMISING:
@@ -220,9 +219,8 @@ def _matched(
 ) -> Match:
     if a.found and b.found:  # give both discs the margin that suits the smaller object
         smaller = min(a.found.radius, b.found.radius)
-        ratio = with_margin(smaller, WINDOW_EDGE) / smaller
-        discs = [Disc(found.center, found.radius * ratio) for found in (a.found, b.found)]
-        a, b = replace(a, disc=discs[0]), replace(b, disc=discs[1])
+        ratio = float(with_margin(smaller, WINDOW_EDGE)) / smaller
+        a, b = (_with_radius(each, ratio * each.found.radius) for each in (a, b) if each.found)
     order = order or default_order(min(a.disc.radius, b.disc.radius))
     crop_a, crop_b = (
         _complete_crop(a, 0.0),
@@ -264,3 +262,9 @@ def _complete_crop(given: SymmetryInput, margin: float) -> DiscCrop:
             "picture, or fill the holes with zwidgets.fit"
         )
     return crop
+
+
+def _with_radius(given: SymmetryInput, radius: float) -> SymmetryInput:
+    if radius == given.disc.radius:
+        return given
+    return replace(given, disc=Disc(given.disc.center, radius))

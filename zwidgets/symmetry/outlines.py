@@ -11,7 +11,8 @@ import numpy as np
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.geometry import with_margin
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.symmetry.edge_pairs import outline_lines
+from zwidgets.kernels.symmetry.edge_pairs import RADIUS, thumbnail_lines
+from zwidgets.kernels.symmetry.edge_points import MARGIN, coverage
 from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima, mirror_series, nearby_minima
 from zwidgets.moments.transforms.per_object import region_moments
 from zwidgets.objects.regions import Regions
@@ -26,6 +27,7 @@ ASYMMETRY_ORDER = 10
 _PROBE, _MAX_SHIFT = 0.03, 0.1  # radii: the trial step to each side of an axis, and its limit
 _MAX_TURN = 0.05  # radians that an axis may turn as it shifts
 _MAX_MINIMA = 12
+_POINTS = 80  # on an outline, for the search among its edges
 _MAX_FOLDS = 8
 _FROM_PIXELS = 0.8  # of the bound from `pixel_share`; the index due to pixels is seldom higher
 _LEAST_ELONGATION = 0.02
@@ -94,8 +96,7 @@ def _pass_over_damage(
     some, aspect = regions.chosen(np.isin(np.arange(len(regions)), at)), regions.aspect
     fitted = np.column_stack([axes.points[at], axes.angle[at]])
     left = -offsets(fitted, discs[at, :2], aspect) / discs[at, 2]
-    given = as_input(np.column_stack([axes.angle[at], left, preferred[at]]))
-    lines = outline_lines(some.runs, some.starts, as_input(discs[at]), aspect, given, intact.REACH)
+    lines = outline_lines(some, discs[at], np.column_stack([axes.angle[at], left, preferred[at]]))
     barred = curve.out_of_range(lines[..., 0], preferred[at, None])
     # A runner-up that fits better has already lost a tie.
     lost = np.where(axes.runner_up_asymmetry < axes.asymmetry, axes.runner_up, np.nan)[at, None]
@@ -119,6 +120,23 @@ def _pass_over_damage(
     )
     axes.is_tied[at] = tied[moves] | axes.is_tied[at] & ~is_new
     axes.angle[at], axes.is_distinct[at] = angle, True
+
+
+def outline_lines(regions: Regions, discs: Floats, given: Floats) -> Floats:
+    """`thumbnail_lines` for each object, with offsets in radii.
+
+    `given` is (objects, 3): the angle and offset of the first line, and the preferred angle.
+    """
+    pitches = np.maximum(discs[:, 2] / RADIUS, max(regions.aspect, 1.0))
+    radii, discs, starts = discs[:, 2] / pitches, as_input(discs), regions.starts.tolist()
+    lines = []
+    for k, (angle, offset, preferred) in enumerate(given.tolist()):
+        runs, radius = regions.runs[starts[k] : starts[k + 1]], float(radii[k])
+        side = 2 * (math.ceil(radius) + MARGIN)
+        thumbnail = as_input(coverage(runs, discs[k], regions.aspect, pitches[k], side))
+        first, reach = (angle, offset * radius), intact.REACH * radius
+        lines.append(thumbnail_lines(thumbnail, radius + 2, _POINTS, first, reach, preferred))
+    return np.array(lines) / np.where(np.arange(4) == 1, radii[:, None, None], 1.0)
 
 
 def asymmetry_about(

@@ -11,15 +11,17 @@ from zwidgets.geometry import Disc
 from zwidgets.kernels.symmetry.mirror_curve import find_minima
 from zwidgets.kernels.symmetry.misfits import match_misfit, match_series
 from zwidgets.symmetry.cropping import MAX_SHIFT, DiscCrop
-from zwidgets.symmetry.descent import descend
-from zwidgets.symmetry.moving import UNMOVED, MovingMoments
+from zwidgets.symmetry.descent import ROUGH, descend
+from zwidgets.symmetry.moving import UNMOVED, MovingMoments, move_between
 from zwidgets.symmetry.pairs import unit_length
 
+SAME_OBJECT = 0.1  # a distance
 MAX_ZOOM = 0.15  # of the radius: how far refining may resize the second disc
 
 _LIMITS = np.outer([0.5, MAX_SHIFT, MAX_SHIFT, MAX_ZOOM], [-1, 1])
 _NO_PREFERENCE = np.full(2, math.nan)
-_OUTCLASSED = 4.0  # a ratio of squared distances that finishing a rough search cannot make up
+_RIVALS = 3
+_OUTCLASSED, _NEAR_MISS = 4.0, 0.05  # a ratio of squared distances, and a distance to allow on top
 
 
 class Alignment(NamedTuple):
@@ -42,41 +44,45 @@ class _Overlay(MovingMoments):
         )
         super().__init__(second, order)
         self.target = unit_length(first.moments(first.disc, order))[0]
+        self._minima: dict[Disc, list[list[list[float]]]] = {}
 
-    def values(self, disc: Disc) -> Floats:
-        return (self.nearby(disc) or unit_length(self.crop.moments(disc, self.order)))[0]
+    def minima(self, disc: Disc) -> list[list[list[float]]]:
+        """For each hand, the angle and the squared distance of the lowest minima."""
+        if disc not in self._minima:
+            series = match_series(self.slopes(disc)[0], self.target, self.order)[0]
+            self._minima[disc] = find_minima(series, _NO_PREFERENCE)[:, :_RIVALS].tolist()
+        return self._minima[disc]
 
-    def minima(self, values: Floats) -> Floats:
-        """(hands, minima, 2): angles and squared distances."""
-        return find_minima(match_series(values, self.target, self.order)[0], _NO_PREFERENCE)
-
-    def judge(self, values: Floats, disc: Disc, flip: int) -> Alignment:
-        series, not_round = match_series(values, self.target, self.order)
+    def judge(self, flip: int, disc: Disc) -> Alignment:
+        series, not_round = match_series(self.values(disc), self.target, self.order)
         angle, least = find_minima(series[flip : flip + 1], _NO_PREFERENCE)[0, 0].tolist()
         depth = series[flip, 0].real - least
         return Alignment(min(max(least, 0.0), 1.0), angle, disc, depth, not_round)
 
-    def refine(self, flip: int, angle: float, start: Disc, is_rough: bool) -> tuple[float, Disc]:
-        """The nearest minimum within reach of the crop's own disc: (squared distance, disc)."""
+    def search(self, flip: int, start: Disc, count: int, tolerance: float) -> Disc:
+        """The best disc that up to `count` of the lowest minima on `start` lead to."""
+        (first, least), *others = self.minima(start)[flip][:count]
+        angles = [first, *(angle for angle, value in others if value < 2 * least)]
+        tried = [(*self._refine(flip, angle, start, tolerance), self.last) for angle in angles]
+        _, disc, self.last = min(tried, key=lambda outcome: outcome[0])
+        return disc
+
+    def _refine(self, flip: int, angle: float, start: Disc, tolerance: float) -> tuple[float, Disc]:
         (row, column), radius, home = start.center, start.radius, self.crop.disc
 
         def moved(point: Floats) -> Disc:
             _, down, across, outward = point.tolist()
+            if not (down or across or outward):
+                return start
             return Disc((row + down, column + across), radius + outward)
 
         def misfit(point: Floats) -> Floats:
             turn, slopes = 2 * angle + point[0] / radius, self.slopes(moved(point))
             return match_misfit(slopes, self.target, self.order, turn, 1.0 - 2 * flip, radius)
 
-        bounds = home.radius * _LIMITS
-        if start is not home:
-            bounds[1:] -= [
-                [row - home.center[0]],
-                [column - home.center[1]],
-                [radius - home.radius],
-            ]
-        point, least = descend(misfit, bounds, self.longest_step, is_rough)
-        return least / 4, moved(point)
+        bounds = home.radius * _LIMITS - np.array((0, *move_between(home, start)))[:, None]
+        point, least = descend(misfit, bounds, self.longest_step, tolerance)
+        return least, moved(point)
 
 
 def align(
@@ -86,35 +92,35 @@ def align(
 
     `reflect` says which is wanted, if that is known.
     """
-    fine = _Overlay(first, second, order)
-    if not refine:
-        values = fine.values(second.disc)
-        if not (fine.target.any() and values.any()):
-            return None
-        return [fine.judge(values, second.disc, flip) for flip in (0, 1)]
-    crops = first.reduced(order), second.reduced(order)
-    rough = fine if crops[1] is second else _Overlay(*crops, order)
+    rough = fine = _Overlay(first, second, order)
+    if refine and (reduced := second.reduced(order)) is not second:
+        rough = _Overlay(first.reduced(order), reduced, order)
     home = rough.crop.disc
-    values = rough.slopes(home)[0]
-    if not (fine.target.any() and values.any()):
+    if not (fine.target.any() and (rough.slopes(home) if refine else rough.values(home)).any()):
         return None
-    found = []
-    for flip, minima in enumerate(rough.minima(values)[:, :3].tolist()):
-        starts = [minima[0][0], *(at for at, least in minima[1:] if least < 2 * minima[0][1])]
-        found.append(min((rough.refine(flip, at, home, True) for at in starts), key=lambda o: o[0]))
-    hands, tried = [], [(home, second.disc)]
-    for flip, (least, moved) in enumerate(found):
-        disc = next((own for near, own in tried if _gap(near, moved) < 3 * UNMOVED), None)
-        if disc is None:
-            center, radius = rough.crop.in_picture(moved.center), moved.radius * rough.crop.factor
-            disc = second.in_crop(Disc(center, radius))
-            tried.append((moved, disc))
-        if reflect == flip or least < _OUTCLASSED * found[1 - flip][0] + 1e-3:
-            angle = fine.minima(fine.slopes(disc)[0])[flip, 0, 0]
-            disc = fine.refine(flip, angle, disc, False)[1]
-        hands.append(fine.judge(fine.values(disc), disc, flip))
-    return hands
+    if not refine:
+        return [fine.judge(flip, home) for flip in (0, 1)]
 
+    def roughly(flip: int, start: Disc, count: int, tolerance: float) -> Disc:
+        disc, crop = rough.search(flip, start, count, tolerance), rough.crop
+        if math.hypot(*move_between(home, disc)) < UNMOVED:
+            return second.disc
+        return second.in_crop(Disc(crop.in_picture(disc.center), disc.radius * crop.factor))
 
-def _gap(one: Disc, other: Disc) -> float:
-    return math.dist((*one.center, one.radius), (*other.center, other.radius))
+    def searched(flip: int) -> Alignment:
+        start, count = (
+            (home, _RIVALS) if rough is fine else (roughly(flip, home, _RIVALS, ROUGH), 1)
+        )
+        return fine.judge(flip, fine.search(flip, start, count, 0.0))
+
+    turned, mirrored = (minima[0][1] for minima in rough.minima(home))
+    flip = int(mirrored < turned if reflect is None else reflect)
+    best, other = searched(flip), 1 - flip
+    if best.squared_distance > SAME_OBJECT**2:
+        rest = searched(other)
+    # The disc has found the object. So the other hand fits there too, or is no contender.
+    elif fine.minima(fine.last)[other][0][1] < _OUTCLASSED * best.squared_distance + _NEAR_MISS**2:
+        rest = fine.judge(other, fine.search(other, fine.last, _RIVALS, 0.0))
+    else:
+        rest = fine.judge(other, roughly(other, rough.last, 1, 10 * ROUGH))
+    return [rest, best] if flip else [best, rest]

@@ -7,10 +7,13 @@ import numpy as np
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
+from zwidgets.kernels.symmetry.misfits import mirror_misfit
+from zwidgets.kernels.symmetry.window_gains import radial_square_sums
 from zwidgets.moments.zernike_functions import zernike_indices
-from zwidgets.solver.gram import radial_rows
 
 MAX_MATRIX_ORDER = 40  # a covariance matrix grows as the fourth power of the order
+
+_NO_PARAMETERS = np.empty((0, 3))
 
 
 @lru_cache(maxsize=16)
@@ -23,8 +26,8 @@ def pair_places(order: int) -> tuple[Integers, Integers, Integers]:
 
 def antisymmetric_part(values: Floats, order: int, angle: float) -> Floats:
     """(..., pairs): the coefficients v of the part that a mirror at `angle` negates."""
-    q, cosines, sines = pair_places(order)
-    return values[..., sines] * np.cos(q * angle) - values[..., cosines] * np.sin(q * angle)
+    stack = np.ascontiguousarray(values).reshape(1, -1, values.shape[-1])
+    return mirror_misfit(stack, order, float(angle), _NO_PARAMETERS).reshape(*values.shape[:-1], -1)
 
 
 def from_antisymmetric(part: Floats, order: int, angle: float) -> Floats:
@@ -37,10 +40,12 @@ def from_antisymmetric(part: Floats, order: int, angle: float) -> Floats:
 
 def unit_length(values: Floats) -> tuple[Floats, float]:
     """`values` over their norm, and the norm, without overflow. Zeros stay zeros."""
-    largest = float(np.abs(values).max())
-    if largest < 1e-300:
-        return np.zeros_like(values), 0.0
-    norm = largest * float(np.linalg.norm(values / largest))
+    norm = math.sqrt(np.vdot(values, values))
+    if not 1e-100 < norm < 1e100:
+        largest = float(np.abs(values).max())
+        if largest < 1e-300:
+            return np.zeros_like(values), 0.0
+        norm = largest * float(np.linalg.norm(values / largest))
     return values / norm, norm
 
 
@@ -49,11 +54,5 @@ def noise_gains(weights: Floats, disc: Disc, order: int) -> Floats:
 
     A cosine and its sine get their mean, which depends on the window's radial profile alone.
     """
-    x, y = disc.coordinates(weights.shape)
-    rings = 4 * order + 32
-    # Rings are equally spaced in arcsin(rho), in which the functions oscillate evenly.
-    place = np.arcsin(np.sqrt(np.minimum(x * x + y * y, 1))) * (2 * rings / math.pi)
-    totals = np.bincount(place.astype(np.intp).ravel(), (weights**2).ravel(), rings + 1)[:rings]
-    rho = np.sin((np.arange(rings) + 0.5) * (math.pi / 2 / rings))
-    squares = np.concatenate([rows**2 @ totals for rows in radial_rows(order, rho)])
+    squares = radial_square_sums(weights, (*disc.center, disc.radius), order)
     return squares * (zernike_indices(order)[0] + 1) / (math.pi * disc.radius**4)

@@ -16,6 +16,7 @@ from zwidgets.symmetry.search import AxisFit
 WEAK = "The signal is too weak to fix an axis; a lower order may help."
 OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."
 
+_CAUTION = 3.0  # times the correction for noise that a reduced crop suggests
 _STEP = 0.1  # pixels, for derivatives
 _LEAST_DEPTH = 6.0  # standard deviations, which allows for the search over angles and offsets
 _LEAST_CURVATURE = 6.0  # in its own standard deviations; below it, intervals are too narrow
@@ -25,11 +26,13 @@ _LEAST_CURVATURE = 6.0  # in its own standard deviations; below it, intervals ar
 class Precision:
     """The standard error and corrected index of a fitted axis, computed when first read.
 
-    `is_turned` says whether the angle was estimated. Moments here have unit length.
+    `is_turned` says whether the angle was estimated. `like` is that of another line under the same
+    weights, whose noise need not be estimated again. Moments here have unit length.
     """
 
     fit: AxisFit
     is_turned: bool = True
+    like: "Precision | None" = None
 
     @cached_property
     def weights(self) -> Floats:
@@ -41,10 +44,12 @@ class Precision:
 
     @cached_property
     def noise(self) -> whitening.WhitenedNoise:
-        return whitening.whiten_noise(self.fit.crop, self.weights)
+        return self.like.noise if self.like else whitening.whiten_noise(self.fit.crop, self.weights)
 
     @cached_property
     def gains(self) -> Floats:
+        if self.like:
+            return self.like.gains
         gains = pairs.noise_gains(self.weights, self.fit.crop.disc, self.fit.order)
         return gains * self.noise.gap_factor
 
@@ -127,12 +132,13 @@ class Precision:
         fit, (slopes, hessian) = self.fit, derivatives
         crop = fit.crop
         direction = np.tensordot(np.linalg.inv(hessian)[parameter], slopes, 1)
-        influence = self._influence(direction)
-        differences = self.noise.differences / self.norm
-        known = ~np.isnan(differences[0])
-        covariance = differences[:, known] @ differences[:, known].T / known.sum()
-        variance = np.sum(np.sum(influence * differences, axis=0)[known] ** 2)
-        variance += np.vdot(influence[:, ~known], covariance @ influence[:, ~known])
+        influence = self._influence(direction).reshape(len(direction), -1)
+        differences = self.noise.differences.reshape(influence.shape) / self.norm
+        is_sampled = self.noise.is_sampled.ravel()
+        effects = np.einsum("ij,ij->j", influence, differences)
+        covariance = differences @ differences.T / np.count_nonzero(is_sampled)
+        influence *= ~is_sampled
+        variance = effects @ effects + np.vdot(covariance, influence @ influence.T)
         if not (coarse := self.coarse_noise).is_white:
             scaled = np.linalg.pinv(coarse.mixing * self.norm).T @ direction * coarse.deviations
             widening = 1 + 2.5 * len(scaled) / coarse.freedom  # from the normal to Student's t
@@ -155,6 +161,15 @@ class Precision:
         fitted = (self.is_turned + self.fit.is_shifted) / len(self.fit.values)
         in_part = in_pairs.sum() * max(1 - fitted / len(in_pairs), 0.0)
         return corrected_index(self.fit.squared_index, in_part, gains[1:].sum())
+
+    def exceeds(self, limit: float) -> bool:
+        """Whether `asymmetry` is over `limit`. A reduced crop often shows that, and far sooner."""
+        fit = self.fit
+        if (crop := fit.crop.reduced(fit.order)) is not fit.crop:
+            rough = Precision(replace(fit, crop=crop), self.is_turned).asymmetry
+            if fit.squared_index - _CAUTION * abs(fit.squared_index - rough**2) > limit**2:
+                return True
+        return self.asymmetry > limit
 
 
 def corrected_index(squared_index: float, noise_in_part: float, noise_in_whole: float) -> float:

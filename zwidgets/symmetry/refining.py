@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
@@ -55,7 +54,7 @@ class Lines(MovingMoments):
         near = self.nearby(Disc((row, column), crop.disc.radius))
         return crop.moments(crop.disc, self.order) if near is None else near[0] * near[1]
 
-    def refine(self, angle: float, is_rough: bool = False) -> Line:
+    def refine(self, angle: float, tolerance: float = 0.0) -> Line:
         """The local minimum nearest to the line through the centre at `angle`."""
         disc, misfit = self.crop.disc, self._misfit(angle)
         low, high = -_MAX_TURN, _MAX_TURN
@@ -63,7 +62,7 @@ class Lines(MovingMoments):
             ahead = (self.preferred - angle + math.pi / 2) % math.pi - math.pi / 2
             low, high = max(low, ahead - REACH), min(high, ahead + REACH)
         bounds = [(low, high)] * self.turn + [(-MAX_SHIFT, MAX_SHIFT)] * self.shift
-        point, least = descend(misfit, disc.radius * np.array(bounds), self.longest_step, is_rough)
+        point, least = descend(misfit, disc.radius * np.array(bounds), self.longest_step, tolerance)
         if self.shift and abs(point[-1]) >= MAX_SHIFT * disc.radius:  # no minimum within reach
             residual = misfit(0 * point)[0]
             return Line(float(residual @ residual), angle, disc)
@@ -91,14 +90,19 @@ def line_residual(crop: DiscCrop, order: int, angle: float, turn: bool, shift: b
     line. Each is present only if its flag is set.
     """
 
-    @lru_cache(maxsize=4)
-    def moments(offset: float, mirror: float | None) -> Floats:
-        return unit_length(crop.moments(shifted(crop.disc, angle, offset), order, mirror))[0]
+    known: dict[tuple[float, float | None], Floats] = {}
 
     def residual(point: Floats) -> Floats:
-        turned = angle + point[0] / crop.disc.radius if turn else angle
-        values = moments(point[-1] if shift else 0.0, None if crop.hole_weights is None else turned)
-        return antisymmetric_part(values, order, turned)
+        turned = angle + float(point[0]) / crop.disc.radius if turn else angle
+        offset, mirror = key = (
+            point[-1] if shift else 0.0,
+            None if crop.hole_weights is None else turned,
+        )
+        if key not in known:
+            known[key] = unit_length(
+                crop.moments(shifted(crop.disc, angle, offset), order, mirror)
+            )[0]
+        return antisymmetric_part(known[key], order, turned)
 
     return residual
 

@@ -27,9 +27,10 @@ from zwidgets.symmetry.cropping import (
 )
 from zwidgets.symmetry.curve import pixel_share
 from zwidgets.symmetry.descent import by_differences, descend
+from zwidgets.symmetry.moving import MovingMoments
 from zwidgets.symmetry.pairs import noise_gains, unit_length
 from zwidgets.symmetry.petals import count_repeats
-from zwidgets.symmetry.precision import corrected_index
+from zwidgets.symmetry.precision import Precision, corrected_index
 from zwidgets.symmetry.repeats import likeness, most_repeats
 from zwidgets.symmetry.rings import Count
 from zwidgets.symmetry.search import fit_through_center
@@ -152,7 +153,9 @@ def rotational_symmetry(
 def _measured(given: SymmetryInput, count: Count, choices: Integers) -> RotationalSymmetry:
     disc, order = given.disc, given.order
     crop = given.crop(disc)
-    raw, noise, spread = _shares(crop, order, choices)
+    # Without holes, the turns and the mirror see the same moments and the same noise.
+    line = Precision(fit_through_center(given, crop, None)) if crop.hole_weights is None else None
+    raw, noise, spread = _shares(crop, order, choices, line)
     slack = pixel_share(order, crop.disc.radius) + 3 * spread
     left = np.maximum(raw - noise[:-1], 0)
     folds = count.folds if count.is_toothed else int(_choose(left, choices, slack, count.folds))
@@ -163,7 +166,7 @@ def _measured(given: SymmetryInput, count: Count, choices: Integers) -> Rotation
     }
     if folds > 1 and crop.hole_weights is not None:
         crop = _completed(crop, crop.disc, folds)
-    axis = axis_of(fit_through_center(given, crop, None))
+    axis = axis_of(line or Precision(fit_through_center(given, crop, None)))
     unmirrored = axis.asymmetry**2 * (1 - noise[-1]) if axis.is_distinct else math.inf
     # The wings of a butterfly repeat as roughly as petals do, but a mirror fits it far better.
     if folds > 2 and count.likeness < _ROUGH and unmirrored + slack < _BILATERAL * left[folds - 2]:
@@ -241,15 +244,20 @@ def _is_round(crop: DiscCrop, order: int) -> bool:
     return bool(share <= pixel_share(order, crop.disc.radius))
 
 
-def _shares(crop: DiscCrop, order: int, choices: Integers) -> tuple[Floats, Floats, float]:
+def _shares(
+    crop: DiscCrop, order: int, choices: Integers, line: Precision | None
+) -> tuple[Floats, Floats, float]:
     """(The share of the energy in each row of `_forbidden`; the share due to noise in each row,
     then in all moments; the standard deviation of that last share)."""
     disc, folds = crop.disc, np.append(choices, order + 1)
-    weights, norm = crop.weights(disc), unit_length(crop.moments(disc, order))[1]
-    noise = whiten_noise(crop, weights)
-    gains = noise_gains(weights, disc, order) * noise.gap_factor
+    if line is None:
+        weights, norm = crop.weights(disc), unit_length(crop.moments(disc, order))[1]
+        noise = whiten_noise(crop, weights)
+        gains = noise_gains(weights, disc, order) * noise.gap_factor
+    else:
+        norm, noise, gains = line.norm, line.noise, line.gains
     traces = np.append(_forbidden(order, choices) @ gains, gains[1:].sum())
-    if crop.hole_weights is not None:
+    if line is None:
         # Of the k images of a pixel, those that were seen count, less one for their mean.
         seen = weights.sum() / replace(crop, hole_weights=None).weights(disc).sum()
         traces[:-1] *= (folds * seen - 1 + (1 - seen) ** folds) / ((folds - 1) * seen)
@@ -280,8 +288,14 @@ def _centered(
         return Disc((row + start[0] + point[0], column + start[1] + point[1]), crop.disc.radius)
 
     limit = MAX_SHIFT * crop.disc.radius
-    misfit = by_differences(lambda at: next(_misfits(crop, moved(at), order, promising)))
-    point, _ = descend(misfit, np.add.outer(-start, [-limit, limit]), 2 * crop.disc.radius / order)
+    moving, forbidden = MovingMoments(crop, order), zernike_indices(order)[1] % promising != 0
+
+    def whole(point: Floats) -> Floats:
+        return (moving.slopes(moved(point))[:3] * forbidden).reshape(3, -1)
+
+    holed = by_differences(lambda point: next(_misfits(crop, moved(point), order, promising)))
+    misfit = whole if crop.hole_weights is None else holed
+    point, _ = descend(misfit, np.add.outer(-start, [-limit, limit]), moving.longest_step)
     if np.hypot(*(start + point)) >= limit:  # no minimum within reach
         return replace(given, disc=count.disc) if count.folds > 1 else given
     return replace(given, disc=given.moved(crop.in_picture(moved(point).center)))

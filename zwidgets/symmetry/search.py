@@ -14,6 +14,7 @@ from zwidgets.solver.problem import Problem
 from zwidgets.solver.tuning import ridge_moments
 from zwidgets.symmetry.cropping import MAX_SHIFT, DiscCrop, SymmetryInput
 from zwidgets.symmetry.curve import Preference, out_of_range, pixel_share, preferred_angle, wrapped
+from zwidgets.symmetry.descent import ROUGH
 from zwidgets.symmetry.masked_curve import masked_series
 from zwidgets.symmetry.moving import UNMOVED
 from zwidgets.symmetry.pairs import antisymmetric_part, unit_length
@@ -86,7 +87,7 @@ def fit_through_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference)
     starts = _rivals(minima, preferred, 3, 4)
     if len(starts) > 1:
         rough = Lines(crop.reduced(order), order, preferred, shift=False)
-        tried = [rough.refine(start, is_rough=True) for start in starts]
+        tried = [rough.refine(start, ROUGH) for start in starts]
         limit = _NEARLY * min(line.squared_index for line in tried)
         limit += pixel_share(order, rough.crop.disc.radius)
         starts = [line.angle for line in tried if line.squared_index <= limit]
@@ -104,7 +105,7 @@ def _fit_near_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -
     # With a hole, or with the centre off the axis, the true one may not be the lowest at first.
     count, ratio = (3, 4) if rough.crop.hole_weights is None else (5, 10)
     starts = _rivals(minima, preferred, count, ratio)
-    line = min(rough.refine(at, is_rough=True) for at in starts)
+    line = min(rough.refine(at, ROUGH) for at in starts)
     lines, angle = _lines_about(given, crop, rough, line.disc), line.angle
     if lines.crop.hole_weights is None:
         angle = float(_minima(curve_series(lines.crop, lines.start(), order), preferred)[0, 0])
@@ -124,7 +125,7 @@ def fit_at_angle(given: SymmetryInput, angle: float, shift: bool) -> AxisFit:
     disc, crop = given.disc, crop_for_search(given, shift)
     if shift:
         rough = Lines(crop.reduced(given.order), given.order, turn=False)
-        lines = _lines_about(given, crop, rough, rough.refine(angle, is_rough=True).disc)
+        lines = _lines_about(given, crop, rough, rough.refine(angle, ROUGH).disc)
         disc, crop = _final_crop(given, lines.crop, lines.refine(angle).disc)
     return replace(fit_at(crop, disc, given.order, angle), is_shifted=shift)
 
@@ -164,7 +165,8 @@ def _rivals(minima: Floats, preferred: float, count: int, ratio: float) -> list[
 
 def _lines_about(given: SymmetryInput, crop: DiscCrop, rough: Lines, moved: Disc) -> Lines:
     """The lines in all the pixels, about the centre that a rough search has `moved` to."""
-    if math.dist(moved.center, rough.crop.disc.center) > UNMOVED:
+    # On the same pixels, a short move is within reach of the slopes that are known already.
+    if math.dist(moved.center, rough.crop.disc.center) > UNMOVED * (5 if crop is rough.crop else 1):
         disc = given.moved(rough.crop.in_picture(moved.center))
         is_near = math.dist(disc.center, given.disc.center) <= _SMALL_MOVE * crop.factor
         crop = crop.about(crop.in_crop(disc)) if is_near else given.crop(disc, MAX_SHIFT)

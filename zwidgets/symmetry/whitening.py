@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zwidgets.checks import Floats
+from zwidgets.checks import Booleans, Floats
 from zwidgets.noise import (
     difference_map,
     estimate_noise,
@@ -31,8 +31,8 @@ class WhitenedNoise:
     typical
         The root of the variance per pixel, summed over the channels, by the median. For correlated
         noise, it is that of the white noise which would disturb the low moments as much.
-    differences
-        (channels, rows, columns): a sample of the noise at each pixel; NaN where there is none.
+    differences, is_sampled
+        (channels, rows, columns): a sample of each pixel's noise, or 0; and where there is one.
     freedom
         The degrees of freedom of each level.
     gap_factor
@@ -43,6 +43,7 @@ class WhitenedNoise:
     levels: Floats
     typical: float
     differences: Floats
+    is_sampled: Booleans
     freedom: float
     gap_factor: float
 
@@ -51,36 +52,44 @@ def whiten_noise(crop: DiscCrop, weights: Floats) -> WhitenedNoise:
     """Estimate the noise from second differences, where `weights` are not negligible."""
     known, gap_factor = known_pixels(crop, weights), 1.0
     if crop.observed is not None:
-        gap_factor = float(np.sum(weights**2) / max(np.sum(weights[crop.observed] ** 2), 1e-300))
+        seen = float(np.vdot(weights * crop.observed, weights))
+        gap_factor = float(np.vdot(weights, weights)) / max(seen, 1e-300)
     differences = np.full(crop.pixels.shape, np.nan)
     differences[:, 1:-1, 1:-1] = difference_map(known)
-    samples = differences[:, ~np.isnan(differences[0])]
-    largest = np.abs(samples).max(initial=0.0)
+    is_sampled = ~np.isnan(differences[0])
+    np.copyto(differences, 0.0, where=~is_sampled)
+    sampled, largest = (differences, is_sampled), _largest(differences)
     # Below this, differences are the rounding of the pixels themselves.
-    if largest <= max(1e-13 * np.abs(crop.pixels).max(), 1e-300):
-        return WhitenedNoise(
-            np.zeros((0, len(known))), np.zeros(0), 0.0, differences, 0.0, gap_factor
-        )
-    variances, mixing = np.linalg.eigh((samples / largest) @ (samples / largest).T)
-    mixing = mixing.T[variances > 1e-10 * variances[-1]]
-    varying = [noise_differences(each).values for each in np.tensordot(mixing, known, 1)]
+    if largest <= max(1e-13 * _largest(crop.pixels), 1e-300):
+        return WhitenedNoise(np.zeros((0, len(known))), np.zeros(0), 0.0, *sampled, 0.0, gap_factor)
+    mixing, components = np.ones((1, 1)), known
+    if len(known) > 1:
+        samples = differences.reshape(len(known), -1) / largest
+        variances, mixing = np.linalg.eigh(samples @ samples.T)
+        mixing = mixing.T[variances > 1e-10 * variances[-1]]
+        components = np.tensordot(mixing, known, 1)
+    varying = [noise_differences(each).values for each in components]
+    count = np.count_nonzero(is_sampled)
     levels = np.array([rms_noise(values) for values in varying])
     # The median skips blank neighbourhoods. They hold no noise, so scale by the share of the rest.
     typical = math.hypot(
-        *(robust_noise(values) * math.sqrt(values.size / samples.shape[1]) for values in varying)
+        *(robust_noise(values) * math.sqrt(values.size / count) for values in varying)
     )
-    typical = math.hypot(typical, largest * _correlated_level(known / largest, crop.disc.radius))
+    known *= 1 / largest
+    typical = math.hypot(typical, largest * _correlated_level(known, crop.disc.radius))
     # Neighbouring differences share pixels: 3.78 of them are worth one independent sample.
     freedom = min(values.size for values in varying) / 3.78
-    return WhitenedNoise(
-        mixing / levels[:, None], levels, typical, differences, freedom, gap_factor
-    )
+    return WhitenedNoise(mixing / levels[:, None], levels, typical, *sampled, freedom, gap_factor)
 
 
 def known_pixels(crop: DiscCrop, weights: Floats) -> Floats:
     """The crop's pixels, with NaN where they were filled in or `weights` are negligible."""
     usable = weights > 0.05 if crop.observed is None else (weights > 0.05) & crop.observed
     return np.where(usable, crop.pixels, np.nan)
+
+
+def _largest(values: Floats) -> float:
+    return float(max(values.max(), -values.min()))
 
 
 def _correlated_level(known: Floats, radius: float) -> float:

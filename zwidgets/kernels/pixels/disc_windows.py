@@ -93,7 +93,6 @@ def keep_pairs(
 
     `weights` starts at `corner` of `holes`, which is 1 outside `box`. `circle` is in `holes`.
     """
-    rows, columns = holes.shape
     center_row, center_column, _ = circle
     cosine, sine = math.cos(2 * angle), math.sin(2 * angle)
     for row in range(len(weights)):
@@ -108,14 +107,8 @@ def keep_pairs(
         start, stop = _steps_between(first_down, -sine, box[0], box[1], (0.0, float(len(line))))
         start, stop = _steps_between(first_across, cosine, box[2], box[3], (start, stop))
         for column in range(int(start), math.ceil(stop)):
-            down = min(max(first_down - column * sine, 0.0), rows - 1.000001)
-            across = min(max(first_across + column * cosine, 0.0), columns - 1.000001)
-            top, left = np.uintp(down), np.uintp(across)
-            bottom, right = top + np.uintp(1), left + np.uintp(1)
-            down, across = down - top, across - left
-            upper = holes[top, left] + across * (holes[top, right] - holes[top, left])
-            lower = holes[bottom, left] + across * (holes[bottom, right] - holes[bottom, left])
-            line[np.uintp(column)] *= upper + down * (lower - upper)
+            down, across = first_down - column * sine, first_across + column * cosine
+            line[np.uintp(column)] *= interpolate(holes, down, across)
 
 
 @inlined
@@ -127,3 +120,17 @@ def _steps_between(
     one, other = (low - first) / step, (high - first) / step
     start = min(max(min(one, other), span[0]), span[1])
     return start, max(min(max(one, other), span[1]), start)
+
+
+@inlined
+def interpolate(picture: Floats, row: float, column: float) -> float:
+    """Linearly, with the last pixels going on past the edge."""
+    row = min(max(row, 0.0), picture.shape[0] - 1.000001)
+    column = min(max(column, 0.0), picture.shape[1] - 1.000001)
+    # Floats convert quickly to signed integers only, and unsigned ones index quickly.
+    down, across = row - int(row), column - int(column)
+    top, left = np.uintp(int(row)), np.uintp(int(column))
+    bottom, right = top + np.uintp(1), left + np.uintp(1)
+    upper = picture[top, left] + across * (picture[top, right] - picture[top, left])
+    lower = picture[bottom, left] + across * (picture[bottom, right] - picture[bottom, left])
+    return upper + down * (lower - upper)

@@ -16,23 +16,18 @@ from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel, subroutine
 
 
-@inlined
-def _norm(n: int, m: int) -> float:
-    return math.sqrt((2 * n + 2 if m else n + 1) / math.pi)
-
-
 @subroutine
 def _unpack(values: Floats, order: int, scale: float, out: NDArray[np.complex128]) -> None:
     """Z[n, m] at out[n + 1, m + 1], for m from -1."""
     for n in range(order + 1):
-        first, factor = n * (n + 1) // 2, scale / _norm(n, 1)
+        first, factor = n * (n + 1) // 2, scale * math.sqrt(math.pi / (2 * n + 2))
         for m in range(2 - n % 2, n + 1, 2):
-            cosine, sine = values[first + (n + m) // 2], values[first + (n - m) // 2]
+            cosine, sine = values[first + (n + m >> 1)], values[first + (n - m >> 1)]
             out[n + 1, m + 1] = complex(factor * cosine, factor * sine)
         if n % 2:
             out[n + 1, 0] = out[n + 1, 2].conjugate()
         else:
-            out[n + 1, 1] = scale * values[first + n // 2] / _norm(n, 0)
+            out[n + 1, 1] = math.sqrt(2) * factor * values[first + n // 2]
 
 
 @inlined
@@ -91,8 +86,11 @@ def disc_slopes(values: Floats, order: int, radius: float, taper: float) -> tupl
                 here = own[n + 1, m + 1]
                 outward = (n + 2) * here + 2 * lower - squared * (1 / (n + 1))
                 lower += (n + 1) * here
-                norm, first = _norm(n, m), n * (n + 1) // 2
-                step = -norm / radius
+                norm, first = (
+                    math.sqrt((2 * n + 2 if m else n + 1) * (1 / math.pi)),
+                    n * (n + 1) // 2,
+                )
+                step = norm * (-1 / radius)
                 by_row, by_column = 1j * step * (plus - minus), step * (plus + minus)
                 parts = norm * here, by_row, by_column, step * outward
                 for row in range(4):

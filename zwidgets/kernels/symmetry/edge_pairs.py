@@ -9,15 +9,9 @@ import math
 
 import numpy as np
 
-from zwidgets.checks import Floats, Integers
+from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel, subroutine
-from zwidgets.kernels.symmetry.edge_points import (
-    MARGIN,
-    coverage,
-    edge_points,
-    sample,
-    smoothed_field,
-)
+from zwidgets.kernels.symmetry.edge_points import edge_points, sample, smoothed_field
 from zwidgets.kernels.symmetry.mirror_curve import REACH
 
 Line = tuple[float, float]
@@ -25,55 +19,66 @@ Judged = tuple[float, float, float, float]  # a line, its support and its near m
 
 RADIUS = 32  # of a thumbnail's disc, in its pixels, unless the picture has fewer
 PROPOSALS = 6
+LEAST_SUPPORT = 0.24  # a line that matches less is no axis
 
 _ANGLES, _OFFSET_BIN = 48, 1.5  # the votes' bins: over half a turn, and in pixels
 _LEAST_MATCH, _NEAREST = 0.95, 4  # of a pair that votes, and its distance in pixels
-_OUTLINE_POINTS, _PICTURE_POINTS = 80, 256
 _MISS, _HIT = 0.1, 0.8  # agreements
 _HOPELESS = 0.7  # a line with less than this share of the best support is not polished further
 _STEPS, _SETTLED = 8, 0.05  # the most steps of a polish, and the move in pixels that ends it
 
 
-@inlined
-def _agreement(dot: float, energy: float) -> float:
-    """1 for equal slopes, and a half if they differ by 23 degrees or by half their size."""
-    likeness = max(2 * dot / energy, 0.0) ** 2
-    return (likeness * likeness) ** 2
-
-
 @subroutine
-def _judge(field: Floats, points: Floats, values: Floats, line: Line, free: bool) -> Judged:
-    """A Gauss-Newton step on the matching edges: (turn, shift, support, near misses)."""
+def _judge(
+    field: Floats, points: Floats, values: Floats, line: Line, free: bool, sums: Floats
+) -> Judged:
+    """A Gauss-Newton step on the matching edges: (turn, shift, support, near misses).
+
+    `sums` (6, points) is room for each point's sums over the channels. Reading the field and
+    weighing what was read are separate loops, so that the second is vectorised.
+    """
     cos, sin = math.cos(line[0]), math.sin(line[0])
+    for k in range(points.shape[1]):
+        x, y = points[0, k], points[1, k]
+        left = y * cos - x * sin - line[1]
+        energy = aa = ab = bb = a_gap = b_gap = 0.0
+        for channel in range(len(values)):
+            value, gx, gy = sample(field, x + 2 * left * sin, y - 2 * left * cos, channel)
+            hx, hy, gap = (
+                values[channel, 1, k],
+                values[channel, 2, k],
+                values[channel, 0, k] - value,
+            )
+            # The sum of both slopes along the line and across it, with this point's own mirrored.
+            a, b = (gx + hx) * cos + (gy + hy) * sin, (gy - hy) * cos - (gx - hx) * sin
+            energy += gx * gx + gy * gy + hx * hx + hy * hy
+            aa, ab, bb = aa + a * a, ab + a * b, bb + b * b
+            a_gap, b_gap = a_gap + a * gap, b_gap + b * gap
+        if not energy > 0:
+            energy = aa = ab = bb = a_gap = b_gap = 0.0
+        sums[0, k], sums[1, k], sums[2, k] = energy, aa, ab
+        sums[3, k], sums[4, k], sums[5, k] = bb, a_gap, b_gap
     matched = nearly = total = 0.0
     turn_turn = turn_shift = shift_shift = turn_pull = shift_pull = 0.0
     for k in range(points.shape[1]):
         x, y, weight = points[0, k], points[1, k], points[2, k]
         along, left = x * cos + y * sin, y * cos - x * sin - line[1]
-        dot = energy = tt = ts = ss = tp = sp = 0.0
-        for channel in range(len(values)):
-            value, gx, gy = sample(field, x + 2 * left * sin, y - 2 * left * cos, channel)
-            hx, hy = values[channel, 1, k], values[channel, 2, k]
-            # Both slopes along the line and across it, with this point's own mirrored.
-            g_along, g_left = gx * cos + gy * sin, gy * cos - gx * sin
-            h_along, h_left = hx * cos + hy * sin, hx * sin - hy * cos
-            dot += g_along * h_along + g_left * h_left
-            energy += gx * gx + gy * gy + hx * hx + hy * hy
-            shift = g_left + h_left
-            turn = along * shift + left * (g_along + h_along)
-            gap = values[channel, 0, k] - value
-            tt, ts, ss = tt + turn * turn, ts + turn * shift, ss + shift * shift
-            tp, sp = tp + turn * gap, sp + shift * gap
-        if not energy > 0:  # its image is missing, which is no proof of a match
-            total += weight / 2
-            continue
-        agreement = _agreement(dot, energy)
-        matched, total = matched + weight * agreement, total + weight
-        nearly += weight * (_MISS < agreement < _HIT)
-        weight *= max(dot / energy, 0.0) ** 4 / energy
-        turn_turn, turn_shift = turn_turn + weight * tt, turn_shift + weight * ts
-        shift_shift += weight * ss
-        turn_pull, shift_pull = turn_pull + weight * tp, shift_pull + weight * sp
+        energy, aa, ab, bb = sums[0, k], sums[1, k], sums[2, k], sums[3, k]
+        total += weight if energy > 0 else weight / 2  # a missing image is no proof of a match
+        inverse = 1 / energy if energy > 0 else 0.0
+        # The agreement is 1 for equal slopes, and a half if they differ by 23 degrees or by half.
+        cosine = (aa + bb) * inverse - 1
+        squared = cosine * cosine if cosine > 0 else 0.0
+        likeness = squared * squared
+        agreement = likeness * likeness
+        matched += weight * agreement
+        nearly += weight if (agreement > _MISS) & (agreement < _HIT) else 0.0
+        weight *= likeness * inverse
+        both = along * bb + left * ab
+        turn_turn += weight * (along * both + left * (along * ab + left * aa))
+        turn_shift, shift_shift = turn_shift + weight * both, shift_shift + weight * bb
+        turn_pull += weight * (along * sums[5, k] + left * sums[4, k])
+        shift_pull += weight * sums[5, k]
     support, near = (matched / total, nearly / total) if total else (0.0, 0.0)
     determinant = turn_turn * shift_shift - turn_shift**2
     if not free and turn_turn > 0:
@@ -82,23 +87,6 @@ def _judge(field: Floats, points: Floats, values: Floats, line: Line, free: bool
         return 0.0, 0.0, support, near
     turn = (shift_shift * turn_pull - turn_shift * shift_pull) / determinant
     return turn, (turn_turn * shift_pull - turn_shift * turn_pull) / determinant, support, near
-
-
-@subroutine
-def _polish(
-    field: Floats, points: Floats, values: Floats, start: Line, reach: float, best: float
-) -> Judged:
-    """The line moved to where its matching edges fit best, within `reach` of the middle."""
-    angle, offset = start
-    for step in range(_STEPS):
-        offset = min(max(offset, -reach), reach)
-        turn, shift, support, near = _judge(field, points, values, (angle, offset), reach > 0)
-        move = abs(turn) * len(field) / 2 + abs(shift)
-        if move < _SETTLED or step == _STEPS - 1 or (step and support < _HOPELESS * best):
-            break
-        scale = min(1.0, 1.5 / move)  # the slopes hold for about a pixel
-        angle, offset = angle + scale * turn, offset + scale * shift
-    return angle, offset, support, near
 
 
 @inlined
@@ -121,11 +109,20 @@ def _match_earlier(points: Floats, values: Floats, i: int, matches: Floats) -> N
             energies[j] += (gx * gx + gy * gy + hx[j] * hx[j] + hy[j] * hy[j]) * squared
 
 
+@inlined
+def _direction(x: float, y: float) -> float:
+    """atan2(x, y) / pi for x >= 0, to a hundredth of a bin."""
+    ratio = (y - x) / (y + x) if y > 0 else (y + x) / (x - y)
+    squared = ratio * ratio
+    turn = ratio * (0.31684 + squared * (-0.09189 + 0.02526 * squared))
+    return (0.25 if y > 0 else 0.75) - turn
+
+
 @subroutine
 def _votes(points: Floats, values: Floats, reach: float) -> Floats:
     """(angles, offsets): each pair of edges that mirror each other votes for the line between."""
     half = int(reach / _OFFSET_BIN) + 2
-    votes = np.zeros((_ANGLES, 2 * half + 1))
+    votes = np.zeros((_ANGLES + 1, 2 * half + 1))
     xs, ys, matches = points[0], points[1], np.empty((2, points.shape[1]))
     for i in range(len(xs)):
         _match_earlier(points, values, i, matches)
@@ -140,20 +137,20 @@ def _votes(points: Floats, values: Floats, reach: float) -> Floats:
                 dx, dy = -dx, -dy
             between = (xs[i] + xs[j]) * dx + (ys[i] + ys[j]) * dy
             offset = between / (2 * _OFFSET_BIN * math.sqrt(squared))
-            if abs(offset) >= half:
+            if not abs(offset) < half - 1e-9:
                 continue
-            angle = math.atan2(abs(dx), dy) * (_ANGLES / math.pi)
+            angle = min(max(_direction(-dx, dy), 0.0), 1 - 1e-9) * _ANGLES
             weight = min(points[2, i], points[2, j]) * (
                 matches[0, j] / matches[1, j] - _LEAST_MATCH
             )
             first, column = int(angle), int(half + offset)
-            for row in range(first, first + 2):
-                for place in range(column, column + 2):
-                    share = (1 - abs(angle - row)) * (1 - abs(half + offset - place))
-                    # Past half a turn the same line has its left on the other side.
-                    votes[row % _ANGLES, 2 * half - place if row >= _ANGLES else place] += (
-                        weight * share
-                    )
+            later, right = weight * (angle - first), half + offset - column
+            for step in range(2):
+                row, share = votes[first + step], later if step else weight - later
+                row[np.uintp(column)] += share * (1 - right)
+                row[np.uintp(column + 1)] += share * right
+    for column in range(2 * half + 1):  # after half a turn a line has its left on the other side
+        votes[0, column] += votes[_ANGLES, 2 * half - column]
     return votes
 
 
@@ -173,52 +170,35 @@ def _take_peak(votes: Floats, preferred: float) -> Line:
     return best[0] * math.pi / _ANGLES, (best[1] - half) * _OFFSET_BIN
 
 
-@subroutine
-def _fill_lines(
-    thumbnail: Floats, radius: float, most: int, given: Floats, reach: float, lines: Floats
-) -> None:
-    """`given` holds the angle and offset of the first line, and the preferred angle."""
-    field = smoothed_field(thumbnail)
-    points, values = edge_points(field, radius, most)
-    votes, first = _votes(points, values, reach), (given[0], given[1])
-    _, _, best, near = _judge(field, points, values, first, False)
-    for place in range(len(lines)):
-        line = given[0], given[1], best, near
-        if place:
-            start = first if place == 1 else _take_peak(votes, given[2])
-            line = _polish(field, points, values, start, reach, best)
-        lines[place, 0], lines[place, 1], lines[place, 2], lines[place, 3] = line
-        best = max(best, line[2])
-
-
 @kernel
 def thumbnail_lines(
-    thumbnail: Floats, radius: float, angle: float, reach: float, preferred: float
+    thumbnail: Floats, radius: float, most: int, first: Line, reach: float, preferred: float
 ) -> Floats:
-    """(2 + PROPOSALS, 4): the line through the middle at `angle`, that line polished, and others.
+    """(2 + PROPOSALS, 4): the line `first`, that line polished, and others, by `most` points.
 
-    The others lie within `reach` of the middle, and start within `REACH` of `preferred`.
+    The others lie within `reach` of the middle, and start within `REACH` of `preferred`. Polishing
+    moves a line to where its matching edges fit best.
     """
-    lines = np.empty((2 + PROPOSALS, 4))
-    _fill_lines(thumbnail, radius, _PICTURE_POINTS, np.array((angle, 0.0, preferred)), reach, lines)
-    return lines
-
-
-@kernel
-def outline_lines(
-    runs: Integers, starts: Integers, discs: Floats, aspect: float, given: Floats, reach: float
-) -> Floats:
-    """`thumbnail_lines` for each object, with offsets and `reach` in radii.
-
-    `given` is (objects, 3): the angle and offset of the first line, and the preferred angle.
-    """
-    lines = np.empty((len(discs), 2 + PROPOSALS, 4))
-    for index in range(len(discs)):
-        pitch = max(discs[index, 2] / RADIUS, aspect, 1.0)
-        radius, own = discs[index, 2] / pitch, runs[starts[index] : starts[index + 1]]
-        thumbnail = coverage(own, discs[index], aspect, pitch, 2 * (math.ceil(radius) + MARGIN))
-        first = np.array((given[index, 0], given[index, 1] * radius, given[index, 2]))
-        _fill_lines(thumbnail, radius + 2, _OUTLINE_POINTS, first, reach * radius, lines[index])
-        for place in range(2 + PROPOSALS):
-            lines[index, place, 1] /= radius
+    field = smoothed_field(thumbnail)
+    points, values = edge_points(field, radius, most)
+    votes, sums = _votes(points, values, reach), np.empty((6, points.shape[1]))
+    lines, best = np.empty((2 + PROPOSALS, 4)), 0.0
+    for place in range(len(lines)):
+        angle, offset = first if place < 2 else _take_peak(votes, preferred)
+        for step in range(_STEPS):
+            offset = min(max(offset, -reach), reach) if place else offset
+            turn, shift, support, near = _judge(
+                field, points, values, (angle, offset), reach > 0, sums
+            )
+            move, is_hopeless = (
+                abs(turn) * field.shape[1] / 2 + abs(shift),
+                support < _HOPELESS * best,
+            )
+            if not place or move < _SETTLED or step == _STEPS - 1 or (step and is_hopeless):
+                break
+            scale = min(1.0, 1.5 / move)  # the slopes hold for about a pixel
+            angle, offset = angle + scale * turn, offset + scale * shift
+        lines[place, 0], lines[place, 1] = angle, offset
+        lines[place, 2], lines[place, 3] = support, near
+        best = max(best, support, LEAST_SUPPORT)
     return lines

@@ -27,22 +27,23 @@ def _waves(order: int, angle: float) -> Series:
 def mirror_misfit(slopes: Floats, order: int, angle: float, mixing: Floats) -> Floats:
     """The misfit of a mirror at `angle`: the antisymmetric part of `disc_slopes`.
 
-    Each parameter changes the angle, the row and the column as its row of `mixing` says.
+    Each parameter changes the angle, the row and the column as its row of `mixing` says. With
+    no parameters, `slopes` may hold the moments alone.
     """
     waves, place = _waves(order, angle), 0
     out = np.empty((1 + len(mixing), slopes.shape[1] * ((order + 1) ** 2 // 4)))
     for channel in range(slopes.shape[1]):
-        own, down, across = slopes[0, channel], slopes[1, channel], slopes[2, channel]
+        own = slopes[0, channel]
         for p in range(1, order + 1):
             for q in range(2 - p % 2, p + 1, 2):
                 b, cos, sin = (p * (p + 2) - q) // 2, waves[q].real, waves[q].imag
                 out[0, place] = own[b] * cos - own[b + q] * sin
-                by_angle = -q * (own[b] * sin + own[b + q] * cos)
-                by_row = down[b] * cos - down[b + q] * sin
-                by_column = across[b] * cos - across[b + q] * sin
                 for k in range(len(mixing)):
-                    moved = mixing[k, 1] * by_row + mixing[k, 2] * by_column
-                    out[k + 1, place] = mixing[k, 0] * by_angle + moved
+                    change = -mixing[k, 0] * q * (own[b] * sin + own[b + q] * cos)
+                    for row in range(1, 3):
+                        part = slopes[row, channel, b] * cos - slopes[row, channel, b + q] * sin
+                        change += mixing[k, row] * part
+                    out[k + 1, place] = change
                 place += 1
     return out
 

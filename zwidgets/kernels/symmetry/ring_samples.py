@@ -26,9 +26,9 @@ def sample_rings(pixels: Floats, centers: Floats, radii: Floats, out: NDArray[np
                 down, across = row - radii[ring] * ys[angle], column + radii[ring] * xs[angle]
                 down = min(max(down, 0.0), rows - 1.000001)
                 across = min(max(across, 0.0), columns - 1.000001)
-                top, left = np.uintp(down), np.uintp(across)
+                top, left = np.uintp(int(down)), np.uintp(int(across))  # signed converts faster
                 bottom, right = top + np.uintp(1), left + np.uintp(1)
-                down, across = down - top, across - left
+                down, across = down - int(down), across - int(across)
                 for channel in range(channels):
                     upper, lower = pixels[top, left, channel], pixels[bottom, left, channel]
                     upper += across * (pixels[top, right, channel] - upper)

@@ -27,18 +27,12 @@ def _eliminate(lower: Floats, inverses: Floats) -> None:
                 d += factor * load(lower, (top + 3, k, 0))
                 e += factor * load(lower, (top + 4, k, 0))
                 f += factor * load(lower, (top + 5, k, 0))
+            for row, sums in enumerate((a, b, c, d, e, f)):
+                store(lower, (top + row, j, 0), load(lower, (top + row, j, 0)) - sums)
             for lane in range(LANES if j >= top else 0):
-                pivot = lower[j, j, lane]
-                for k in range(j):
-                    pivot -= lower[j, k, lane] ** 2
-                inverses[j, lane] = 1 / math.sqrt(pivot)
-            inverse = load(inverses, (j, 0))
-            store(lower, (top, j, 0), (load(lower, (top, j, 0)) - a) * inverse)
-            store(lower, (top + 1, j, 0), (load(lower, (top + 1, j, 0)) - b) * inverse)
-            store(lower, (top + 2, j, 0), (load(lower, (top + 2, j, 0)) - c) * inverse)
-            store(lower, (top + 3, j, 0), (load(lower, (top + 3, j, 0)) - d) * inverse)
-            store(lower, (top + 4, j, 0), (load(lower, (top + 4, j, 0)) - e) * inverse)
-            store(lower, (top + 5, j, 0), (load(lower, (top + 5, j, 0)) - f) * inverse)
+                inverses[j, lane] = 1 / math.sqrt(lower[j, j, lane])
+            for row in range(top, top + _PANEL):
+                store(lower, (row, j, 0), load(lower, (row, j, 0)) * load(inverses, (j, 0)))
 
 
 @kernel
