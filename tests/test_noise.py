@@ -8,6 +8,7 @@ from skimage import data
 import zwidgets as zw
 from zwidgets.noise import estimate_noise, noise_differences
 from zwidgets.noise.bands import FREQUENCIES, patches_by_scale, responses
+from zwidgets.noise.low_orders import flat_parts
 
 both_bases = pytest.mark.parametrize("basis", ["legendre", "zernike"])
 
@@ -130,3 +131,12 @@ def test_the_penalty_suits_correlated_noise(kind):
     path = zw.penalty_path(fitted, fitted.penalty.alpha * np.logspace(-1, 2, 7), truth=truth)
     assert path.error[2] < 1.1 * path.error.min()
     assert fitted.noise == pytest.approx(np.std(noisy - truth), rel=0.25)
+
+
+def test_the_edges_of_a_drawing_are_not_taken_for_correlated_noise():
+    drawing = np.zeros((72, 96))
+    drawing[8:62, 14:25] = drawing[8:19, 14:60] = drawing[30:40, 14:46] = drawing[45:60, 60:85] = 1
+    assert flat_parts(drawing).is_white
+    assert zw.symmetry_test(drawing, disc=zw.Disc((33.7, 39.6), 55)).p_value < 0.01
+    grain = ndimage.gaussian_filter(white(drawing.shape), 1)
+    assert not flat_parts(drawing * (1 + grain)).is_white

@@ -7,11 +7,13 @@ import numpy as np
 
 from zwidgets.checks import Floats, Integers
 from zwidgets.noise.bands import patches_by_scale
+from zwidgets.noise.differences import noise_differences
 from zwidgets.noise.estimate import zernike_frequencies
 
 _WIDTHS = np.linspace(0, 1, 13)  # of the filters that are tried, as shares of the widest
 _OVERLAP = 0.85  # a window makes neighbouring moments slightly dependent
 _GENTLE = 15  # from 0.8 to 1.8 radians per pixel, a photograph's power falls by less
+_BARE_EDGES = 0.45  # the most of their patches that they cover
 _CEILING = 3.0  # over the flat parts' power, since compression errs more in the busy parts
 
 
@@ -28,6 +30,10 @@ def flat_parts(picture: Floats) -> FlatParts:
     patches = next(patches_by_scale([picture]), [None])[0]
     if patches is None:
         return FlatParts(False, False, math.inf)
+    # Noise would fill the patches. Bare edges leave most of them constant, and err only in where
+    # they cross each pixel, which the finest scale shows in full.
+    if noise_differences(picture).values.size < _BARE_EDGES * patches.pixels:
+        return FlatParts(True, False, math.inf)
     smooth = patches.smoother_half()
     powers, counts = smooth.powers(1) + 1e-300, smooth.counts
     fine, middle = (np.average(powers[at], weights=counts[at]) for at in ([0, 1], [2, 3]))
