@@ -179,7 +179,7 @@ def transform_finite(
     of the nearest pixel inside. Pixels are only scanned if the result is not finite.
     """
     values = transform(pictures, disc, order)
-    if np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) == values.size:  # a microsecond quicker than `all`
         return values
     from scipy.ndimage import distance_transform_edt
 

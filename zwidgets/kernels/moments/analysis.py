@@ -1,6 +1,11 @@
 """From pictures to coefficients in the basis of `chord_tables`: O(pixels x order)."""
 
+from functools import reduce
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
@@ -29,6 +34,7 @@ from zwidgets.kernels.simd import (
     CACHE_LINE,
     LANES,
     as_written,
+    intrinsic,
     keep_first,
     load,
     load_between,
@@ -39,6 +45,19 @@ from zwidgets.kernels.simd import (
     splat,
     store,
 )
+
+
+@intrinsic
+def _any_bit_set(_: Any, vectors: Any) -> Any:
+    """False if all the lanes of a tuple of vectors are +0."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        words, whole = ir.VectorType(ir.IntType(64), LANES), ir.IntType(64 * LANES)
+        parts = (builder.extract_value(values[0], i) for i in range(len(vectors)))
+        bits = reduce(builder.or_, (builder.bitcast(part, words) for part in parts))
+        return builder.icmp_unsigned("!=", builder.bitcast(bits, whole), whole(0))
+
+    return types.boolean(vectors), emit
 
 
 @inlined
@@ -101,8 +120,9 @@ def _sum_chord(
             a, x = keep_first(a, points - p), keep_first(x, pairs - p)
             b, y = keep_first(b, points - p - LANES), keep_first(y, pairs - p - LANES)
             c, z = keep_first(c, points - p - 2 * LANES), keep_first(z, pairs - p - 2 * LANES)
-        t, u, v = group_positions(offsets, step)
-        add_points(lanes, i, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
+        if _any_bit_set((a, b, c, x, y, z)):  # with edges, a mask has weights only at its outline
+            t, u, v = group_positions(offsets, step)
+            add_points(lanes, i, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
         offsets += splat(GROUP)
         for j in range(0, 2 * GROUP, CACHE_LINE):
             prefetch(pictures, ahead + first + pace * p + j)

@@ -32,10 +32,16 @@ def analyze_regions(
         canvas = scratch[0][: height * width]
         canvas.fill(0.0)
         for run in range(starts[index], starts[index + 1]):
-            row = runs[run, 0]
+            row, first, stop = runs[run, 0], runs[run, 1], runs[run, 2]
             offset = (row - top) * width - left
-            for column in range(runs[run, 1], runs[run, 2]):
-                canvas[offset + column] = picture[row, column] if picture.size else 1.0
+            # Slices need no test for a negative index, so these loops vectorise.
+            painted = canvas[offset + first : offset + stop]
+            if picture.size:
+                pixels = picture[row, first:stop]
+                for column in range(len(painted)):
+                    painted[column] = pixels[column]
+            else:
+                painted.fill(1.0)
         alone = scratch[1][: height * width].reshape(1, height, width)
         grid = discs[index, 0] - top, discs[index, 1] - left, discs[index, 2], discs[index, 2]
         values = analyze_chords(alone, alone[:0], grid, order, edges, conversion, gegenbauer)

@@ -39,14 +39,21 @@ _rim = lru_cache(maxsize=16)(trace_rim)
 
 def analyze(pictures: NDArray[Any], disc: Disc, order: int, method: str) -> Floats:
     """Moments (..., count) of pictures (..., rows, columns), by "area" or "midpoint"."""
-    stack, is_area = pictures.reshape(-1, *pictures.shape[-2:]), method == "area"
+    is_area = method == "area"
+    if pictures.ndim == 2 and pictures.size <= _WHOLE_PIXELS:
+        return _analyze_whole(pictures[None], disc, order, is_area)[0]
+    stack = pictures.reshape(-1, *pictures.shape[-2:])
     if suits_stack(stack.shape, disc, order):
         values = analyze_together(stack, disc.radius, order, method)
-    elif is_one_chunk(stack.shape, order) and (_is_ready(stack) or stack[0].size <= _WHOLE_PIXELS):
-        values = _to_moments(_sums(as_input(stack), _NO_BAND, grid_of(disc), order, is_area), order)
+    elif is_one_chunk(stack.shape, order) and (_is_ready(stack) or stack.size <= _WHOLE_PIXELS):
+        values = _analyze_whole(stack, disc, order, is_area)
     else:
         values = _analyze_chunks(stack, disc, order, is_area)
     return values.reshape(*pictures.shape[:-2], -1)
+
+
+def _analyze_whole(stack: NDArray[Any], disc: Disc, order: int, is_area: bool) -> Floats:
+    return _to_moments(_sums(as_input(stack), _NO_BAND, grid_of(disc), order, is_area), order)
 
 
 def _is_ready(stack: NDArray[Any]) -> bool:
