@@ -1,43 +1,51 @@
 """The angular half of the polar transform, and three-term recurrences for its radial half."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from zwidgets.checks import Floats
-from zwidgets.kernels.jit import kernel, subroutine
-from zwidgets.kernels.simd import round_up
+from zwidgets.kernels.jit import inlined, kernel, subroutine
+from zwidgets.kernels.moments.multiply import FIRST
+from zwidgets.kernels.simd import (
+    LANES,
+    as_written,
+    four_totals,
+    load,
+    load_between,
+    round_up,
+    splat,
+    total,
+)
 
 _ARC = 128  # sectors taken at a time, so that their work arrays stay in the L1 cache
 _STRIDE = 16  # loops are rounded up to whole vectors, since a scalar remainder is slow
 
+# Keys' interpolating cubic. Row i has the factors of t^i in the weights of four pixels, at a
+# fraction t of the way between the middle two.
+_CUBIC = np.zeros((4, LANES))
+_CUBIC[:, :4] = [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
 
-@subroutine
-def _cubic_weights(t: float) -> tuple[float, float, float, float]:
-    """Keys' interpolating cubic, at a fraction `t` of the way between the middle two of four."""
-    u = 1.0 - t
-    return (
-        -0.5 * t * u * u,
-        1.0 + t * t * (1.5 * t - 2.5),
-        1.0 + u * u * (1.5 * u - 2.5),
-        -0.5 * t * t * u,
+
+@inlined
+def _cubic_weights(fraction: float) -> Any:
+    t = splat(fraction)
+    high = load(_CUBIC, (3, 0)) * t + load(_CUBIC, (2, 0))
+    return (high * t + load(_CUBIC, (1, 0))) * t + load(_CUBIC, (0, 0))
+
+
+@inlined
+def _interpolate(pixels: Floats, top: int, left: int, down: float, right: float) -> float:
+    """Between the middle four of the 4 x 4 pixels from (top, left) on."""
+    across = _cubic_weights(right)
+    rows = four_totals(
+        across * load_between(pixels, (top, left), 0, 4),
+        across * load_between(pixels, (top + 1, left), 0, 4),
+        across * load_between(pixels, (top + 2, left), 0, 4),
+        across * load_between(pixels, (top + 3, left), 0, 4),
     )
-
-
-@subroutine
-def _border_sample(picture: Floats, row: float, column: float) -> float:
-    """A sample whose 4 x 4 pixels pass the border, which is repeated. Off the picture it is 0."""
-    rows, columns = picture.shape
-    if not (-0.5 <= row <= rows - 0.5 and -0.5 <= column <= columns - 0.5):
-        return 0.0
-    top, left = math.floor(row), math.floor(column)
-    down, across = _cubic_weights(row - top), _cubic_weights(column - left)
-    value = 0.0
-    for a in range(4):
-        i = min(max(top + a - 1, 0), rows - 1)
-        for b in range(4):
-            value += down[a] * across[b] * picture[i, min(max(left + b - 1, 0), columns - 1)]
-    return value
+    return total(rows * _cubic_weights(down))
 
 
 @subroutine
@@ -49,29 +57,28 @@ def _sample_arc(
     work: Floats,
     count: int,
     samples: Floats,
+    patch: Floats,
 ) -> None:
-    """Bicubic samples at the offsets (right * cosines, up * sines) from `center`."""
+    """Bicubic samples at the offsets (right * cosines, up * sines) from `center`.
+
+    The picture's border is repeated, in `patch` (4, 4). Off the picture a sample is 0.
+    """
+    as_written()
     rows, columns = picture.shape
-    cosines, sines = work[0], work[1]
-    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # no test for a negative index
     for n in range(count):
-        row, column = center[0] - up * sines[n], center[1] + right * cosines[n]
-        if 1.0 <= row < rows - 2.0 and 1.0 <= column < columns - 2.0:
-            top, left = int(row), int(column)
-            d0, d1, d2, d3 = _cubic_weights(row - top)
-            across = _cubic_weights(column - left)
-            i, value = np.uint64(top - 1), 0.0
-            for b in range(4):
-                j = np.uint64(left - 1 + b)
-                value += across[b] * (
-                    d0 * picture[i, j]
-                    + d1 * picture[i + one, j]
-                    + d2 * picture[i + two, j]
-                    + d3 * picture[i + three, j]
-                )
+        row, column = center[0] - up * work[1, n], center[1] + right * work[0, n]
+        low, near = np.floor(row), np.floor(column)
+        top, left = int(low) - 1, int(near) - 1
+        if 0 <= top < rows - 3 and 0 <= left < columns - 3:
+            samples[n] = _interpolate(picture, top, left, row - low, column - near)
+        elif -0.5 <= row <= rows - 0.5 and -0.5 <= column <= columns - 0.5:
+            for a in range(4):
+                i = min(max(top + a, 0), rows - 1)
+                for b in range(4):
+                    patch[a, b] = picture[i, min(max(left + b, 0), columns - 1)]
+            samples[n] = _interpolate(patch, FIRST, FIRST, row - low, column - near)
         else:
-            value = _border_sample(picture, row, column)
-        samples[n] = value
+            samples[n] = 0.0
 
 
 @subroutine
@@ -117,7 +124,7 @@ def ring_harmonics(
     `center` is (row, column) and `width` that of a ring, in pixels. `sums` is
     (pictures, rings from `first` on, q, 2), and starts at zero.
     """
-    work = np.zeros((8, _ARC))
+    work, patch = np.zeros((8, _ARC)), np.empty((4, 4))
     cosines, sines = work[0], work[1]
     for index in range(sums.shape[1]):
         quarter = 2 * (first + index) + 1
@@ -141,7 +148,7 @@ def ring_harmonics(
                     up = radius if quadrant < 2 else -radius
                     right = radius if quadrant % 3 == 0 else -radius
                     samples = work[4 + quadrant]
-                    _sample_arc(pictures[picture], center, up, right, work, count, samples)
+                    _sample_arc(pictures[picture], center, up, right, work, count, samples, patch)
                 _add_harmonics(work, count, sums[picture, index])
         for q in range(sums.shape[2]):
             # Over a sector, exp(j q phi) integrates to its central value times this.
