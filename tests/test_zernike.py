@@ -146,6 +146,26 @@ def test_errors_equal_those_of_each_reconstruction(scene):
     assert_allclose(moments.errors(image), expected, rtol=1e-8, atol=1e-20)
 
 
+@pytest.mark.parametrize("shape", [(300, 300), (301, 333), (1100, 1001)])
+def test_errors_of_a_large_centred_disc(shape):
+    image = 100 + noise(*shape)
+    moments = zw.zernike_moments(image, 45)
+    orders, inside = [0, 1, 22, 44, 45], moments.support
+    expected = [np.mean((moments.reconstruct(n) - image)[inside] ** 2) for n in orders]
+    assert_allclose(moments.errors(image)[orders], expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize("method", ["area", "midpoint"])
+@pytest.mark.parametrize("scale", [1, 1e-200])
+def test_flat_stretches_are_skipped_without_losing_a_pixel(method, scale):
+    sparse, other = noise(90, 91) > 0.99, noise(90, 91, seed=1)
+    alone, both, rest = (
+        zw.zernike_moments(image, 12, method=method).values
+        for image in (sparse * scale, sparse + other, other)
+    )
+    assert_allclose(alone / scale, both - rest, atol=1e-14)
+
+
 def test_complex_and_real_forms_follow_their_definitions():
     image = noise(21, 21)
     moments = zw.zernike_moments(image, 5, method="midpoint")

@@ -68,6 +68,14 @@ def reconstruction(shape, order):
     return costs(work, rebuild, "midpoint moments", theirs, 1.5)
 
 
+def errors(size, order):
+    image = rng.random((size, size))
+    moments = zw.zernike_moments(image, order)
+    ours, rebuild = seconds(partial(moments.errors, image), moments.reconstruct)
+    work = f"Errors at every order, {size} x {size}, order {order}"
+    return costs(work, ours, "one reconstruction", rebuild)
+
+
 def awkward_inputs():
     """Inputs that nothing was tuned on, each beside the plain case of the same disc size."""
     plain, wide = rng.random((601, 601)), rng.random((601, 1777))
@@ -114,6 +122,7 @@ def run():
     yield from legendre((1201, 1999), 45)
     for shape, order in [((64, 64), 8), ((256, 256), 20), ((512, 512), 100), ((1000, 64, 64), 20)]:
         yield reconstruction(shape, order)
+    yield errors(512, 100)
     yield from awkward_inputs()
     yield two_threads((2048, 2048), 100)
     yield two_threads((1000, 64, 64), 20)

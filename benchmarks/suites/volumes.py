@@ -49,12 +49,14 @@ def run():
     bee = zw.samples.bee(128, normal=(1, 2, 3))
     damaged, moments = zw.samples.bee(128, damaged=True), zw.zernike_moments_3d(bee, ORDER)
     small = zw.samples.bee(24) > 0.1
+    many = np.tile(np.pad(small, 1), (3, 3, 3))
     calls = {
         "zernike_moments_3d, 128³, order 100, default": lambda: zw.zernike_moments_3d(bee, 100),
         "errors, 128³, orders 0 to 20": lambda: moments.errors(bee),
         "symmetry_plane, 128³": lambda: zw.symmetry_plane(bee),
         "symmetry_plane, 128³, damaged": lambda: zw.symmetry_plane(damaged),
         "measure_regions, one object in 24³": lambda: zw.measure_regions(small),
+        "measure_regions, 27 objects in 24³ each": lambda: zw.measure_regions(many),
     }
     for work, time in zip(calls, seconds(*calls.values()), strict=True):
         yield Row(work, duration(time))

@@ -25,7 +25,7 @@ _STRIDE = 16  # loops are rounded up to whole vectors, since a scalar remainder 
 # Keys' interpolating cubic. Row i has the factors of t^i in the weights of four pixels, at a
 # fraction t of the way between the middle two.
 _CUBIC = np.zeros((4, LANES))
-_CUBIC[:, :4] = [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
+_CUBIC[:, :4] = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 
 @inlined
