@@ -48,7 +48,7 @@
         handle(label).dispatchEvent(new KeyboardEvent("keydown", { key: name, bubbles: true }));
       }),
 
-    // Leaves in `ending` the time from the pointer's release to the final frame.
+    // A stroke leaves in `ending` the time from the pointer's release to the final frame.
     async pull(panel, grip, count, [across, down], [right, lower]) {
       const stage = visible(`[data-panel="${panel}"] .zw-stage`);
       const pressed = grip ? stage.querySelector(`[data-grip="${grip}"]`) : stage;
@@ -58,7 +58,8 @@
       const times = await steps(count, (step) => pointer("pointermove", stage, ...at(step + 1), stage));
       const before = shown();
       pointer("pointerup", stage, ...at(count), stage);
-      clock.ending = await until(() => shown() !== before && visible(".zw-canvas").ariaBusy === "false");
+      const isFinal = () => shown() !== before && visible(".zw-canvas").ariaBusy === "false";
+      if (stage.dataset.tool === "paint") clock.ending = await until(isFinal);
       return times;
     },
 

@@ -14,6 +14,10 @@ def ours():
     return zw.explore(IMAGE)
 
 
+def large():
+    return zw.explore(zw.samples.load("butterfly", 512, color=True))
+
+
 def volume():
     return zw.widgets.VolumeExplorer(zw.samples.bee(128, normal=(1, 2, 3)))
 

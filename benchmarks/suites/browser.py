@@ -53,6 +53,19 @@ def run():
             steps = before + _keys(slider, "Order", 8)
             yield costs(work, median(seconds), "the order slider", median(steps), limit)
             before = _keys(slider, "Order", 8)
+        view.close()
+        slider.close()
+        yield from _large_rows(_open(browser, server, "large"))
+
+
+def _large_rows(view):
+    """The largest working copy, beside the order slider on that picture."""
+    step = median(_keys(view, "Order"))
+    disc = _pull(view, "picture", "resize", (0.9, 0.5), (-0.2, 0))
+    view.open("Symmetry").button("Paint a hole").click()
+    painting = _pull(view, "picture", None, (0.3, 0.4), (0, 0.2))
+    for work, seconds in ("Reconstruction: disc", disc), ("Symmetry: painting", painting):
+        yield costs(f"{work}, 512 x 512 in colour", median(seconds), "its order slider", step, 2)
 
 
 def _volume_row(volume, picture):
@@ -112,7 +125,7 @@ def _open(browser, server, name):
     for _ in range(4):
         view = hosts.View(browser, f"{server.url}?{name}")
         try:
-            if name == "ours":
+            if name in ("ours", "large"):
                 view.settle()
             view.page.wait_for_selector("canvas, .jp-RenderedImage img", timeout=60_000)
         except PageTimeout:
