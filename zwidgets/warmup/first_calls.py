@@ -41,6 +41,15 @@ def moments() -> None:
     zw.legendre_moments(np.ones((400, 400)), 32).reconstruct()  # large enough to be condensed
 
 
+def objects() -> None:
+    """What an upload needs."""
+    image = zw.samples.butterfly(96)
+    zw.Disc.around(np.kron(image, np.ones((6, 6))))
+    with_bar = np.pad(image, 24)
+    with_bar[-12:-8, -40:-10] = 1
+    zw.Disc.around(with_bar)
+
+
 def orders() -> None:
     image = _butterfly()
     for basis in "legendre", "zernike":
@@ -92,9 +101,20 @@ def volumes() -> None:
     zw.symmetry_plane(bee)
 
 
-GROUPS = reconstruction, moments, orders, symmetry, photographs, fits, tables, shapes, volumes
+GROUPS = (
+    reconstruction,
+    moments,
+    objects,
+    orders,
+    symmetry,
+    photographs,
+    fits,
+    tables,
+    shapes,
+    volumes,
+)
 BY_TAB = {
-    "Reconstruction": (reconstruction, moments),
+    "Reconstruction": (reconstruction, moments, objects),
     "Basis": (moments,),
     "Order": (orders, reconstruction),
     "Symmetry": (reconstruction, symmetry, fits, photographs),
