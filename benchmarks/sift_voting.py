@@ -11,7 +11,7 @@ import zwidgets as zw
 _MATCHES = 3
 _ANGLE_BINS = 90
 _OFFSET_BINS = 100
-_REDUCED_AREA = 208 * 208  # the area on which `find_axes` works
+_REDUCED_AREA = 208 * 208  # the largest area on which `find_axes` works
 
 
 def sift_axes(photo, count=5):

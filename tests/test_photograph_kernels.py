@@ -109,7 +109,7 @@ def test_votes(angle):
     moments, colours = moments_of(found.records), found.records[..., COLOUR:ENERGY]
     radii, blur = np.array([4.0, 9.0, 20.0]), rng.random(9, np.float32)
     votes = np.empty((3, 8, 72), np.float32)
-    mirror_votes.vote(*found, angle, radii, blur, 61, votes)
+    mirror_votes.vote(*found, angle, 4, radii, blur, 61, votes)
 
     expected = np.zeros(votes.shape)
     for v in range(16):

@@ -35,10 +35,11 @@ def beside_one_transform(work, basis, image, order, limit=None, truth=None, **op
     return costs(f"select_order, {basis}, {work}, to order {order}", ours, SINGLE, single, limit)
 
 
-def with_default_range(work, basis, image):
-    choose = partial(zw.select_order, image, basis=basis)
-    ours, single = seconds(choose, partial(rebuild, basis, image, choose().moments.order), budget=1)
-    return costs(f"select_order, {basis}, {work}, default range", ours, SINGLE, single)
+def with_default_range(work, basis, image, limit=None, **options):
+    choose = partial(zw.select_order, image, basis=basis, **options)
+    once = partial(rebuild, basis, image, choose().moments.order, **options)
+    ours, single = seconds(choose, once, budget=1)
+    return costs(f"select_order, {basis}, {work}, default range", ours, SINGLE, single, limit)
 
 
 def one_transform_per_order(image, order):
@@ -60,7 +61,8 @@ def run():
         yield costs(
             f"select_order, {basis}, ten times the pixels", times[0], "500 x 500", times[1], 12
         )
-        yield with_default_range("512 x 512", basis, scene(512)[1])
+        yield with_default_range("512 x 512", basis, scene(512)[1], limit=4)
+        yield with_default_range("201 x 150 uint8 colour", basis, colour, channel_axis=-1)
         yield with_default_range("256 x 256, enlarged twice", basis, ndimage.zoom(scene(128)[1], 2))
 
     steps = itertools.count()
@@ -99,7 +101,7 @@ def run():
 
     image, generator = scene(512)[0], np.random.default_rng(0)
     for name, amount, peer, theirs in (
-        ("add_gaussian_noise", 0.1, "NumPy", lambda: generator.normal(image, 0.1)),
+        ("add_gaussian_noise", 0.1, "NumPy", lambda: image + generator.normal(0, 0.1, image.shape)),
         ("add_poisson_noise", 50, "NumPy", lambda: generator.poisson(image * 50) / 50),
         ("blur", 2, "SciPy", lambda: ndimage.gaussian_filter(image, 2)),
     ):

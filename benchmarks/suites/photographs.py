@@ -1,8 +1,8 @@
 """Axes in photographs
 
 The baseline is SIFT pair voting with OpenCV, whose time grows with the number of keypoints.
-`find_axes` works on the area of 208 x 208 pixels, so SIFT is also timed on a copy of that area,
-the reduction included.
+`find_axes` works on at most the area of 208 x 208 pixels, so SIFT is also timed on a copy of that
+area, the reduction included.
 """
 
 from functools import partial
@@ -26,12 +26,12 @@ def each(method, photos):
         method(photo)
 
 
-def beside_sift(work, photos, target=None, budget=1.0):
+def beside_sift(work, photos, targets=(1, 1), budget=1.0):
     methods = zw.find_axes, sift_axes, reduced_sift_axes
     times = seconds(*(partial(each, method, photos) for method in methods), budget=budget)
     ours, full, reduced = (time / len(photos) for time in times)
-    yield faster(f"find_axes, {work}", ours, "SIFT voting", full, target)
-    yield faster(f"find_axes, {work}", ours, "SIFT on a reduced copy", reduced)
+    yield faster(f"find_axes, {work}", ours, "SIFT voting", full, targets[0])
+    yield faster(f"find_axes, {work}", ours, "SIFT on a reduced copy", reduced, targets[1])
 
 
 def run():
@@ -44,7 +44,11 @@ def run():
         data.stereo_motorcycle()[0],
     )
     photos = [resized(scene, 500, 400) for scene in scenes]
-    yield from beside_sift("500 x 400 colour, mean of five", photos, target=2, budget=4)
+    yield from beside_sift("500 x 400 colour, mean of five", photos, targets=(2, 1), budget=4)
+
+    # The astronaut below is rich in keypoints. SIFT is faster on a small, smooth picture.
+    small = [resized(scene, 128, 96) for scene in scenes]
+    yield from beside_sift("128 x 96 colour, mean of five", small, targets=(None, None))
 
     for columns, rows in (128, 96), (2000, 1200):
         photo = resized(scenes[0], columns, rows)

@@ -26,7 +26,6 @@ from zwidgets.kernels.simd_singles import (
 from zwidgets.kernels.symmetry.photo_patches import COLOUR, RECORD
 
 STEP = 2  # nodes between the patches of a row, which runs across the lines
-ROW_STEP = 4  # and between rows; patches are so wide that closer rows find no more axes
 ROWS_PER_BIN = 2  # rows of patches whose votes are kept together
 BLUR_REACH = 4
 
@@ -145,6 +144,7 @@ def vote(
     records: Singles,
     turns: Integers,
     angle: float,
+    row_step: int,
     radii: Floats,
     blur: Singles,
     lines: int,
@@ -154,7 +154,7 @@ def vote(
 
     "Along" and the `lines` across are centred on the lattice. Lines lie one node apart, numbered to
     the left of the direction `angle`, and are blurred by the weights `blur`. A bin along them is
-    ROW_STEP * ROWS_PER_BIN nodes long. The last axis of `votes` is padded to whole vectors.
+    row_step * ROWS_PER_BIN nodes long. The last axis of `votes` is padded to whole vectors.
     """
     rows, columns = records.shape[:2]
     length, width = votes.shape[1] * ROWS_PER_BIN, (lines + 1) // 2
@@ -168,7 +168,7 @@ def vote(
     usual, rarity = np.zeros(room, np.float32), np.zeros(room, np.float32)
     tally = np.zeros((len(radii), 2 * room), np.float32)
     for v in range(length):
-        along = ROW_STEP * (v - (length - 1) / 2)
+        along = row_step * (v - (length - 1) / 2)
         first = count = 0
         for u in range(width):
             across = STEP * (u - (width - 1) / 2)
