@@ -151,19 +151,3 @@ def test_added_columns_with_our_names_are_all_kept(table):
         batch.encode_table(table.assign(field_of_view="a", my_field_of_view="b"))
     )
     assert back.iloc[0, -2:].to_dict() == {"my_my_field_of_view": "a", "my_field_of_view": "b"}
-
-
-def test_floats_are_written_as_python_rounds_them():
-    random = np.random.default_rng(0)
-    powers = np.array([float(f"1e{n}") for n in range(-323, 309)])
-    kinds = [
-        random.integers(0, 2**64, 20_000, np.uint64).view(float),
-        random.normal(size=20_000) * 10.0 ** random.integers(-7, 13, 20_000),
-        random.integers(-(10**6), 10**6, 5000) / 10.0 ** random.integers(-5, 12, 5000),
-        (random.integers(10**9, 10**10, 5000) + 0.5) / 10.0 ** random.integers(0, 15, 5000),
-        np.outer(powers, [1, 1 - 2e-16, 1 + 3e-16, 1 - 4.9e-11, 1 - 5.1e-11]).ravel(),
-        [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, np.nan, np.nan],
-    ]
-    pairs = np.concatenate(kinds).reshape(-1, 2)
-    expected = [f"{first:.10g},{second:.10g}".replace("nan", "") for first, second in pairs]
-    assert batch.encode_table(pd.DataFrame(pairs)).decode().splitlines()[1:] == expected

@@ -25,7 +25,6 @@ from zwidgets.batch.columns import (
 )
 from zwidgets.batch.paths import folders_from, relative
 from zwidgets.batch.spreadsheet import Sheet, TableSource, as_cell, read_sheet
-from zwidgets.checks import Floats
 from zwidgets.io.atomic import as_path, atomic_output
 
 if TYPE_CHECKING:
@@ -77,28 +76,17 @@ def portable(table: "pd.DataFrame", home: Path) -> "pd.DataFrame":
 
 
 def csv_lines(table: "pd.DataFrame") -> list[str]:
-    """A line per row."""
+    """A line per row. One template for each run of floats is several times faster than pandas."""
     parts: list[list[str]] = []
     kinds = [isinstance(dtype, np.dtype) and dtype.kind == "f" for dtype in table.dtypes]
     for are_floats, group in groupby(range(len(kinds)), kinds.__getitem__):
         places = list(group)
         if are_floats:
-            parts.append(_float_cells(table.iloc[:, places].to_numpy()))
+            template, rows = ",".join(["%.10g"] * len(places)), table.iloc[:, places].to_numpy()
+            parts.append([(template % tuple(row.tolist())).replace("nan", "") for row in rows])
         else:
             parts += [_cells(table.iloc[:, place]) for place in places]
     return [",".join(cells) for cells in zip(*parts, strict=True)]
-
-
-def _float_cells(values: Floats) -> list[str]:
-    """Each row to ten digits, with commas between."""
-    from zwidgets.kernels.decimal_text import WIDEST, write_rows  # reading needs no Numba
-    from zwidgets.kernels.jit import as_input
-
-    text, is_unsure = np.empty(WIDEST * values.size, np.uint8), np.zeros(len(values), bool)
-    lines = str(text[: write_rows(as_input(values), text, is_unsure)].data, "ascii").splitlines()
-    for row in np.flatnonzero(is_unsure):
-        lines[row] = ",".join(f"{value:.10g}" for value in values[row].tolist()).replace("nan", "")
-    return lines
 
 
 def _cells(column: "pd.Series[Any]") -> list[str]:

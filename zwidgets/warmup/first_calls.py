@@ -81,7 +81,7 @@ def photographs() -> None:
 def tables() -> None:
     image, seeds = _butterfly(), _seeds()
     labels = zw.batch.segment_objects(image)
-    zw.batch.encode_table(zw.measure_regions(labels, image))
+    zw.measure_regions(labels, image)
     y, x = np.mgrid[-70:71, -70:71]
     zw.measure_regions(np.hypot(x / 65, y / np.where(y < 0, 20, 30)) < 1)  # has two likely axes
     zw.measure_regions(zw.samples.damaged_butterfly(64) > 0.1)
