@@ -29,34 +29,33 @@ def _store_parts(work: Floats, slot: int, lane: int, parts: Any) -> None:
 
 
 @kernel
-def condense_rows(pictures: Floats, program: Program, edges: Integers, kept: Integers) -> Floats:
-    """From (pictures, rows, columns) to (pictures, condensed columns, rows)."""
+def condense_rows(picture: Floats, program: Program, edges: Integers, kept: Integers) -> Floats:
+    """From (rows, columns) to (condensed columns, rows)."""
     as_written()
-    count, rows, columns = pictures.shape
-    work, out = np.empty((2 * edges[-1] + 1, TILE)), np.empty((count, kept.size, rows))
-    lines, blocks, length = pictures.reshape(-1, columns), len(edges) - 1, TILE * columns
-    for picture in range(count):
-        for start in range(0, rows, TILE):
-            first = min(start, rows - TILE)
-            ahead = (picture * rows + first + TILE) * columns
-            for block in range(blocks):
-                left, right = edges[block], edges[block + 1]
-                for lane in range(0, TILE, LANES):
-                    line = picture * rows + first + lane
-                    for i in range(0, (right - left) // 2, 2):
-                        a0, a1 = load_across(lines, (line, left + i))
-                        b1, b0 = load_across(lines, (line, right - 2 - i))
-                        c1, c0 = load_across(lines, (line, columns - 2 - left - i))
-                        d0, d1 = load_across(lines, (line, columns - right + i))
-                        _store_parts(work, 2 * left + 4 * i, lane, by_parity(a0, b0, c0, d0))
-                        _store_parts(work, 2 * left + 4 * i + 4, lane, by_parity(a1, b1, c1, d1))
-                run_step(program, block, work, pictures, ahead, length)
-            run_step(program, blocks, work, pictures, ahead, length)
-            for i in range(kept.shape[1]):
-                for lane in range(0, TILE, LANES):
-                    even, odd = load(work, (kept[0, i], lane)), load(work, (kept[1, i], lane))
-                    store(out, (picture, i, first + lane), even + odd)
-                    store(out, (picture, kept.size - 1 - i, first + lane), even - odd)
+    rows, columns = picture.shape
+    work, out = np.empty((2 * edges[-1] + 1, TILE)), np.empty((kept.size, rows))
+    blocks, length = len(edges) - 1, TILE * columns
+    for start in range(0, rows, TILE):
+        first = min(start, rows - TILE)
+        ahead = (first + TILE) * columns
+        for block in range(blocks):
+            left, right = edges[block], edges[block + 1]
+            for lane in range(0, TILE, LANES):
+                line = first + lane
+                for i in range(0, (right - left) // 2, 2):
+                    a0, a1 = load_across(picture, (line, left + i))
+                    b1, b0 = load_across(picture, (line, right - 2 - i))
+                    c1, c0 = load_across(picture, (line, columns - 2 - left - i))
+                    d0, d1 = load_across(picture, (line, columns - right + i))
+                    _store_parts(work, 2 * left + 4 * i, lane, by_parity(a0, b0, c0, d0))
+                    _store_parts(work, 2 * left + 4 * i + 4, lane, by_parity(a1, b1, c1, d1))
+            run_step(program, block, work, picture, ahead, length)
+        run_step(program, blocks, work, picture, ahead, length)
+        for i in range(kept.shape[1]):
+            for lane in range(0, TILE, LANES):
+                even, odd = load(work, (kept[0, i], lane)), load(work, (kept[1, i], lane))
+                store(out, (i, first + lane), even + odd)
+                store(out, (kept.size - 1 - i, first + lane), even - odd)
     return out
 
 
@@ -79,9 +78,9 @@ def expand_rows(
                     far = load(condensed, (picture, kept.size - 1 - i, top + first + lane))
                     store(work, (kept[0, i], lane), near + far)
                     store(work, (kept[1, i], lane), near - far)
-            run_step(program, blocks, work, out, ahead, length)
+            run_step(program, blocks, work, lines, ahead, length)
             for block in range(blocks):
-                run_step(program, block, work, out, ahead, length)
+                run_step(program, block, work, lines, ahead, length)
                 left, right = edges[block], edges[block + 1]
                 for lane in range(0, TILE, LANES):
                     line = picture * rows + first + lane

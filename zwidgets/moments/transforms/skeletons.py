@@ -19,7 +19,7 @@ from zwidgets.checks import Floats, Integers, Shape
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.moments.condensing import condense_rows, expand_rows
 from zwidgets.kernels.moments.strips import STRIP, TILE, Program
-from zwidgets.moments.transforms.chunks import is_one_chunk, row_bands, stack_chunks
+from zwidgets.moments.transforms.chunks import row_bands, stack_chunks
 from zwidgets.moments.transforms.sparse_products import Products, make_program
 from zwidgets.threads import thread_map
 
@@ -49,7 +49,11 @@ def condensed_size(order: int) -> int:
 
 def condense(stack: NDArray[Any], order: int) -> Floats:
     """Small pictures, on which `skeleton_weights` give the sums over those of a stack."""
-    return _condense_rows(_condense_rows(stack, order), order)
+    if len(stack) == 1:
+        return _condense_rows(_condense_rows(stack[0], order), order)[None]
+    return np.concatenate(
+        thread_map(lambda i: condense(stack[i : i + 1], order), range(len(stack)))
+    )
 
 
 def expand(condensed: Floats, shape: Shape, order: int) -> Floats:
@@ -68,23 +72,16 @@ def skeleton_weights(weights: Floats, is_summed: bool) -> Floats:
     return np.where(np.arange(order + 1) % 2, odd, even) / 2
 
 
-def _condense_rows(stack: NDArray[Any], order: int) -> Floats:
-    plan = _plan(stack.shape[2], condensed_size(order), True)
-    if is_one_chunk(stack.shape, order):
-        return condense_rows(as_input(stack), *plan)
-    bands = row_bands(stack.shape[1], stack.shape[2], TILE)
-    chunks = stack_chunks(stack.shape, order, bands)
-    parts = thread_map(lambda chunk: condense_rows(as_input(stack[chunk]), *plan), chunks)
-    return np.block(
-        [[parts[first : first + len(bands)]] for first in range(0, len(parts), len(bands))]
-    )
+def _condense_rows(picture: NDArray[Any], order: int) -> Floats:
+    rows, columns = picture.shape
+    plan, bands = _plan(columns, condensed_size(order), True), row_bands(rows, columns, TILE)
+    parts = thread_map(lambda band: condense_rows(as_input(picture[band]), *plan), bands)
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
 def _expand_rows(condensed: Floats, columns: int, order: int) -> Floats:
-    plan, out = (
-        _plan(columns, condensed_size(order), False),
-        np.empty((*condensed.shape[::2], columns)),
-    )
+    plan = _plan(columns, condensed_size(order), False)
+    out = np.empty((*condensed.shape[::2], columns))
 
     def expand_chunk(chunk: tuple[slice, slice]) -> None:
         expand_rows(condensed[chunk[0]], *plan, chunk[1].start, out[chunk])
@@ -101,11 +98,8 @@ def _plan(size: int, count: int, is_summed: bool) -> _Plan:
     edges = 4 * (np.arange(blocks + 1) * quads // blocks)
     if size % 8:  # the pixels about the middle get a block that overlaps its mirror image
         edges = np.append(edges, edges[-1] + 4)
-    degrees = np.arange(count)
-    samples = legvander((2 * np.arange(size) + 1 - size) / size, degrees[-1]) * np.sqrt(
-        degrees + 0.5
-    )
-    table = _folded(samples, edges, is_summed)
+    samples = legvander((2 * np.arange(size) + 1 - size) / size, count - 1)
+    table = _folded(samples * np.sqrt(np.arange(count) + 0.5), edges, is_summed)
     negligible = _ROUNDING * count * math.sqrt(size)
 
     stages, left = [], []
