@@ -25,7 +25,7 @@ from zwidgets.threads import thread_map
 
 _LOWEST_ORDER, _SHORTEST_SIDE, _PIXELS_PER_ORDER = 32, 400, 2.5
 _BLOCK = 3.4  # times the root of the side: the length that balances the two levels' work
-_ROUNDING = 2e-17  # times the order: the share of a polynomial's norm that its rounding errors have
+_ROUNDING = 1e-17  # times the order: the share of a polynomial's norm that its rounding errors have
 _BOTH = np.array([[0], [2]])  # added to a slot: the same for each parity in the row
 
 
@@ -133,7 +133,6 @@ def _skeleton(table: Floats, slots: Integers, negligible: float) -> Products:
     from scipy.linalg import qr, solve_triangular
 
     upper, pivots = qr(table[slots].T, mode="r", pivoting=True)
-    rank = np.count_nonzero(np.abs(upper.diagonal()) > negligible)
-    count = min(-(-rank // STRIP) * STRIP, np.count_nonzero(upper.diagonal()))
+    count = np.count_nonzero(np.abs(upper.diagonal()) > negligible)
     shares = solve_triangular(upper[:count, :count], upper[:count, count:])
     return Products(slots[pivots[:count]], shares, slots[pivots[count:]])
