@@ -138,7 +138,7 @@ def test_outlines_give_the_lines_of_their_pictures():
     disc, first = as_input([[30.5, 30.5, 30.0]]), as_input([[0.7, 0.0, np.nan]])
     from_runs = outline_lines(regions, disc, first)[0]
     from_pixels = thumbnail_lines(
-        as_input(np.pad(mask, 4)[None]), 32.0, 256, (0.7, 0.0), 13.5, np.nan
+        as_input(np.pad(mask, 4)[None]), 32.0, 256, (0.7, 0.0), 13.5, np.nan, 0
     )
     # An outline keeps fewer of its points.
     assert np.allclose((from_runs * [1, 30, 1, 1])[:2], from_pixels[:2], atol=0.05)
@@ -148,7 +148,7 @@ def test_support_is_the_share_of_the_outline_that_matches():
     """Two equal discs mirror each other, and a third does not."""
     rows, columns = np.indices((74, 74)) - 36.5
     discs = sum(np.hypot(rows - r, columns - c) < 7 for r, c in [(-12, -15), (-12, 15), (15, 12)])
-    lines = thumbnail_lines(as_input(discs[None]), 32.0, 256, (np.pi / 2, 0.0), 0.0, np.nan)
+    lines = thumbnail_lines(as_input(discs[None]), 32.0, 256, (np.pi / 2, 0.0), 0.0, np.nan, 0)
     assert lines[0, 2] == pytest.approx(2 / 3, abs=0.02)
 
 
@@ -174,3 +174,26 @@ def test_a_drawing_does_not_pass_as_symmetric_by_calling_its_edges_noise():
     for radius in 45, 55, 62, 70:
         p_value = zw.symmetry_test(picture, disc=zw.Disc((33.7, 39.6), radius)).p_value
         assert p_value is None or p_value < 0.01
+
+
+@pytest.mark.parametrize("degrees", [10, 75, 140])
+@pytest.mark.parametrize("place", [0.0, 0.08])
+def test_a_leaf_bitten_in_its_side_keeps_its_midrib(degrees, place):
+    angle = np.radians(degrees)
+    x, y = zw.Disc.inscribed((160, 160)).coordinates((160, 160))
+    z = (x + 1j * y) * np.exp(-1j * angle)
+    leaf = np.abs(z.imag) < 0.36 * (1 - (z.real / 0.8) ** 2) * (1 + 0.3 * z.real)
+    leaf &= np.abs(z - place - 0.36j) > 0.22
+    assert degrees_apart(zw.symmetry_axis(leaf, method="windowed").angle, angle) > 70
+    assert degrees_apart(zw.symmetry_axis(leaf).angle, angle) < 1
+    assert degrees_apart(np.radians(zw.measure_regions(2 * leaf)["axis_degrees"][0]), angle) < 1
+
+
+@pytest.mark.parametrize("degrees", [10, 75, 140])
+def test_a_kidney_keeps_the_axis_through_its_dent(degrees):
+    angle = np.radians(degrees)
+    x, y = zw.Disc.inscribed((160, 160)).coordinates((160, 160))
+    z = (x + 1j * y) * np.exp(-1j * angle)
+    kidney = (np.hypot(z.real / 0.4, z.imag / 0.7) < 1) & (np.abs(z - 0.4) > 0.22)
+    kidney &= np.abs(z - 0.7j) > 0.12  # a chip off one end
+    assert degrees_apart(zw.symmetry_axis(kidney).angle, angle) < 3

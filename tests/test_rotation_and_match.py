@@ -282,3 +282,16 @@ def test_a_blank_picture_is_as_far_as_can_be():
             assert (result.distance, result.is_distinct) == (1, False)
     assert zw.match(np.ones((20, 20)), np.ones((20, 20))).distance == 1
     assert zw.match(disc, np.random.default_rng(0).normal(0.5, 0.01, (64, 64))).distance > 0.6
+
+
+@pytest.mark.parametrize("size", [64, 200])
+@pytest.mark.parametrize("character", ["F", "A"])
+def test_the_other_hand_is_about_what_a_search_for_it_finds(character, size):
+    a = zw.samples.letter(character, size, angle=0.4)
+    b = np.pad(zw.samples.letter(character, size + 16, angle=2.0), [(3, 8), (9, 0)])
+    result = zw.match(a, b)
+    assert (result.reflected, result.scale) == (False, pytest.approx(1 + 16 / size, rel=2e-3))
+    assert result.angle == pytest.approx(1.6, abs=1e-3)
+    mirrored = zw.match(a, b, reflect=True)
+    assert 0.99 * mirrored.distance <= result.other_distance <= 1.1 * mirrored.distance
+    assert mirrored.other_distance == pytest.approx(result.distance, rel=0.01)

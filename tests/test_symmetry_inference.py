@@ -171,3 +171,12 @@ def test_independent_channels_add_degrees_of_freedom():
     single = zw.symmetry_test(noisy(blobs(), 0.1, 1)[0], disc=DISC)
     assert result.dof + 2 == 3 * (single.dof + 2)
     assert result.p_value > 0.01
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.1, 0.5, 2.0])
+@pytest.mark.parametrize("draw", [zw.samples.butterfly, zw.samples.damaged_butterfly])
+def test_a_reduced_crop_does_not_take_noise_for_asymmetry(draw, noise):
+    image = draw(200) + gaussian_filter(noisy(np.zeros((200, 200)), noise, 1)[0], 0.7)
+    axis = zw.symmetry_axis(image, disc=zw.Disc.inscribed((200, 200)), method="windowed")
+    for limit in 0.04, 0.2:
+        assert axis._precision.exceeds(limit) == (axis.asymmetry > limit)

@@ -180,8 +180,11 @@ class SymmetryAxis(Axis):
 
     @cached_property
     def _series(self) -> Series:
-        fit = self._fit
-        return curve_series(fit.crop, fit.values, fit.order) if fit.series is None else fit.series
+        fit, crop = self._fit, self._fit.crop
+        if fit.series is not None:
+            return fit.series
+        values = fit.values if crop.hole_weights is None else crop.moments(crop.disc, fit.order)
+        return curve_series(crop, values, fit.order)
 
     def _summary(self) -> dict[str, object]:
         facts: dict[str, object] = {"degrees": math.degrees(self.angle)}

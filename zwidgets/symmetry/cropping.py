@@ -233,16 +233,17 @@ class SymmetryInput:
     def _padded(self, pixels: Floats, widths: tuple[int, ...], disc: Disc) -> Floats:
         """Pad past the picture's edge: with the background around an object, else as missing."""
         (count, rows, columns), (above, below, before, after) = pixels.shape, widths
-        out = np.empty((count, above + rows + below, before + columns + after))
+        out = np.zeros((count, above + rows + below, before + columns + after))
         bottom, right = above + rows, before + columns
         out[:, above:bottom, before:right] = pixels
-        if self.found is None and disc.fits(self.shape, _RIM_SLACK):  # only the margin lies outside
+        if self.found is not None:
+            return out
+        if disc.fits(self.shape, _RIM_SLACK):  # only the margin lies outside
             out[:, above:bottom, :before] = pixels[..., :1]
             out[:, above:bottom, right:] = pixels[..., -1:]
             out[:, :above], out[:, bottom:] = out[:, above, None], out[:, bottom - 1, None]
         else:
-            beyond = np.nan if self.found is None else 0.0
-            out[:, :above] = out[:, bottom:] = out[..., :before] = out[..., right:] = beyond
+            out[:, :above] = out[:, bottom:] = out[..., :before] = out[..., right:] = np.nan
         return out
 
 

@@ -25,8 +25,8 @@ def descend(
 
     Each evaluation is a transform of the picture, so this uses far fewer than
     `scipy.optimize.least_squares`: it knows the scale of the parameters, and takes the last step
-    unchecked. No step is over `longest`. With a `tolerance`, it ends at a short step, or
-    once it expects to gain less than that share.
+    unchecked. No step is over `longest`. With a `tolerance`, it ends at a short step, or once it
+    expects to gain less than that share.
     """
     state = np.zeros((3 + len(bounds), len(bounds)))
     point, least, failures = state[0].copy(), math.inf, 0
@@ -44,7 +44,7 @@ def descend(
         else:
             # An unchecked step errs by about its gain, which must be small beside the residual,
             # and by more as the residual grows and bends the sum of squares.
-            is_linear = gain < min(LINEAR, 0.002 * math.sqrt(left)) and gain * left < 1e-6
+            is_linear = gain < min(LINEAR, 1e-6 + 0.002 * math.sqrt(left)) and gain * left < 1e-6
             is_done = move < _SHORT and is_linear
         if is_done or move < _SETTLED or gain <= 1e-7 * value:
             return (point if move < 5 * _SHORT else state[0]), left

@@ -11,17 +11,18 @@ import numpy as np
 
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.symmetry.edge_pairs import LEAST_SUPPORT, RADIUS, thumbnail_lines
+from zwidgets.kernels.objects.run_measures import widths
+from zwidgets.kernels.symmetry.edge_pairs import LEAST_SUPPORT, PROPOSALS, RADIUS, thumbnail_lines
 from zwidgets.kernels.symmetry.edge_points import MARGIN
+from zwidgets.objects.regions import Regions
 from zwidgets.resample import resampled
 from zwidgets.symmetry.cropping import DiscCrop, SymmetryInput
 from zwidgets.symmetry.curve import Preference, out_of_range
-from zwidgets.symmetry.near_ties import settle_tie
+from zwidgets.symmetry.near_ties import outline_of, settle_tie
 from zwidgets.symmetry.precision import Precision
 from zwidgets.symmetry.refining import shifted
-from zwidgets.symmetry.search import AxisFit, best_fit, fit_at
+from zwidgets.symmetry.search import UNDAMAGED, AxisFit, best_fit, fit_at
 
-UNDAMAGED = 0.04  # an index up to this leaves too little mismatch to move an axis
 SMALLEST_RADIUS = 16  # pixels; on fewer, the grid hides which edges match
 REACH = 0.45  # radii: how far from the centre damage may leave the axis
 
@@ -33,7 +34,10 @@ _ABOVE_OBLIQUE, _NEARLY_BEST, _LEAD = 1.22, 0.9, 1.08  # ratios of supports
 _ABOVE_WORST = 0.15  # a difference of supports
 _INDICES, _GAINS = (0.1, 0.25), (1.2, 0.0)  # the gain needed per near miss falls as the fit worsens
 _LEAST_MOVE = 0.004
+_FAIR_SUPPORT, _NEAR_MISS_COST, _TIED = 0.45, 0.5, 0.07  # for a line along the object
+_NARROWER = 0.65  # a ratio of widths
 _CAUTION = 2.0  # refits keep the edges that the real noise picked, so they spread too little
+_TAILS = 1.25  # a few errors are far larger than the rest
 _REFITS, _GRID_ERROR = 32, 0.05  # the error that a thumbnail's pixels leave, in pixels at the rim
 
 
@@ -48,10 +52,13 @@ def robust_fit(given: SymmetryInput, crop: DiscCrop, prefer: Preference, shift: 
     ):
         return fit
     lines = _candidates(fit, REACH if shift else 0.0)[None]
-    if lines[0, 1:, 2].max() <= max(LEAST_SUPPORT, lines[0, 0, 2]):
+    if lines[0, :, 2].max() <= LEAST_SUPPORT:
         return fit
     place = _best_supported(lines, fit.preferred)
-    if not overrules(lines, place, math.sqrt(fit.squared_index), _LEAST_MOVE)[0]:
+    place *= overrules(lines, place, math.sqrt(fit.squared_index), _LEAST_MOVE)
+    if given.found and prefer is None and (merits := rival_merits(lines, place)).any():
+        place = along_object(outline_of(fit.crop), lines, place, merits)
+    if not place[0]:
         return fit
     if not Precision(fit).exceeds(UNDAMAGED):  # noise explains it, and least squares is best
         return fit
@@ -90,6 +97,28 @@ def overrules(
     return stands_out & ~is_round & (support > supports[:, 0] + needed) & (move > least_move)
 
 
+def rival_merits(lines: Floats, places: Integers) -> Floats:
+    """(objects, lines): the merit of each other axis that fits as well as that at `places`, or 0.
+
+    A bite in the side of a leaf leaves its short axis as many matches as its midrib, but with many
+    more near misses, so those count against a line.
+    """
+    angles, _, supports, near = np.moveaxis(lines, -1, 0)
+    merits = supports - _NEAR_MISS_COST * near
+    is_own = is_same_axis(angles, angles[np.arange(len(lines)), places, None])
+    own = np.where(is_own, merits, -1.0).max(axis=1, keepdims=True)
+    return merits * (~is_own & (supports > _FAIR_SUPPORT) & (merits > own - _TIED))
+
+
+def along_object(regions: Regions, lines: Floats, places: Integers, merits: Floats) -> Integers:
+    """`places`, or the best of the `rival_merits` across which an object is clearly narrower."""
+    own = lines[np.arange(len(lines)), places, 0]
+    angles = np.column_stack([own, np.where(merits > 0, lines[..., 0], np.nan)])
+    spans = widths(regions.runs, regions.starts, as_input(angles), regions.aspect)
+    merits = merits * (spans[:, 1:] < _NARROWER * spans[:, :1])
+    return np.where(merits.any(axis=1), merits.argmax(axis=1), places)
+
+
 def is_same_axis(angles: Floats, others: Floats) -> Booleans:
     """Whether damage could turn one line into the other. False for NaN."""
     return np.abs(np.sin(angles - others)) < math.sin(_SAME_AXIS)
@@ -109,19 +138,25 @@ def edge_stderr(fit: AxisFit, noise: float) -> float:
     thumbnail, radius, scale = _thumbnail(fit.crop)
     level = _CAUTION * noise / scale * radius / fit.crop.disc.radius
     rng, reach = np.random.default_rng(0), REACH * radius * fit.is_shifted
-    turns = []
+    turns, line = [], (fit.angle, 0.0)
     for _ in range(_REFITS):
         noisy = thumbnail + rng.normal(0, level / math.sqrt(len(thumbnail)), thumbnail.shape)
-        lines = thumbnail_lines(as_input(noisy), radius, _POINTS, (fit.angle, 0.0), reach, math.nan)
+        lines = thumbnail_lines(as_input(noisy), radius, _POINTS, line, reach, math.nan, 0)
         turns.append(lines[1, 0])
-    return math.hypot(float(np.std(turns, ddof=1)), _GRID_ERROR / radius)
+    return math.hypot(_TAILS * float(np.std(turns, ddof=1)), _GRID_ERROR / radius)
 
 
 def _candidates(fit: AxisFit, reach: float) -> Floats:
     """`thumbnail_lines` about the fitted line, with offsets in radii."""
     thumbnail, radius, _ = _thumbnail(fit.crop)
     lines = thumbnail_lines(
-        as_input(thumbnail), radius, _POINTS, (fit.angle, 0.0), reach * radius, fit.preferred
+        as_input(thumbnail),
+        radius,
+        _POINTS,
+        (fit.angle, 0.0),
+        reach * radius,
+        fit.preferred,
+        PROPOSALS,
     )
     return lines / [1.0, radius, 1.0, 1.0]
 

@@ -265,6 +265,6 @@ def _complete_crop(given: SymmetryInput, margin: float) -> DiscCrop:
 
 
 def _with_radius(given: SymmetryInput, radius: float) -> SymmetryInput:
-    if radius == given.disc.radius:
+    if math.isclose(radius, given.disc.radius):
         return given
     return replace(given, disc=Disc(given.disc.center, radius))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from zwidgets.kernels.symmetry.mirror_curve import find_minima
-from zwidgets.objects.regions import label_regions
+from zwidgets.objects.regions import Regions, label_regions
 from zwidgets.symmetry.cropping import DiscCrop, SymmetryInput
 from zwidgets.symmetry.precision import Precision
 from zwidgets.symmetry.search import AxisFit, best_fit
@@ -28,8 +28,13 @@ def settle_tie(given: SymmetryInput, crop: DiscCrop, fit: AxisFit, shift: bool) 
     rival = math.sqrt(asymmetry**2 + squares[1] - squares[0])
     if asymmetry < max(_EXACT, rival / _NEARLY):
         return fit
-    contrast = np.abs(fit.crop.pixels).max(axis=0)
-    outline = label_regions(2 * (contrast > _SOLID * contrast.max()))
+    outline = outline_of(fit.crop)
     if not break_ties(outline, angles[None], np.array([[asymmetry, rival]]), np.zeros(1))[0][0]:
         return fit
     return replace(best_fit(given, crop, float(angles[1]), shift), preferred=math.nan)
+
+
+def outline_of(crop: DiscCrop) -> Regions:
+    """The solid part of the object in a crop whose background is 0."""
+    contrast = np.abs(crop.pixels).max(axis=0)
+    return label_regions(2 * (contrast > _SOLID * contrast.max()))

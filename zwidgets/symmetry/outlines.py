@@ -11,7 +11,7 @@ import numpy as np
 from zwidgets.checks import Booleans, Floats, Integers
 from zwidgets.geometry import with_margin
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.symmetry.edge_pairs import RADIUS, thumbnail_lines
+from zwidgets.kernels.symmetry.edge_pairs import PROPOSALS, RADIUS, thumbnail_lines
 from zwidgets.kernels.symmetry.edge_points import MARGIN, coverage
 from zwidgets.kernels.symmetry.mirror_curve import Series, find_minima, mirror_series, nearby_minima
 from zwidgets.moments.transforms.per_object import region_moments
@@ -19,6 +19,7 @@ from zwidgets.objects.regions import Regions
 from zwidgets.symmetry import curve, intact
 from zwidgets.symmetry.cropping import default_order
 from zwidgets.symmetry.rotation import best_folds
+from zwidgets.symmetry.search import UNDAMAGED
 from zwidgets.symmetry.ties import break_ties
 
 # The index grows with the order, so all objects share one: the highest that suits a radius of 8.
@@ -82,7 +83,7 @@ def outline_axes(
     axes = OutlineAxes(
         angle, points, asymmetry, distinct, tied, runner_up, second, folds, rotational
     )
-    least = np.where(grid_radii < _COARSE, _BADLY_TORN, intact.UNDAMAGED)
+    least = np.where(grid_radii < _COARSE, _BADLY_TORN, UNDAMAGED)
     suspects = (asymmetry > least) & (grid_radii >= intact.SMALLEST_RADIUS)
     if suspects.any():
         _pass_over_damage(axes, regions, discs, order, preferred, np.flatnonzero(suspects))
@@ -105,7 +106,10 @@ def _pass_over_damage(
     angles, support = (np.take_along_axis(each, ranks, 1) for each in (lines[..., 0], support))
     best, tied = break_ties(some, angles, _UNMATCHED * (1 - support), np.zeros(len(at)))
     places = ranks[np.arange(len(at)), best]
-    moves = intact.overrules(lines, places, axes.asymmetry[at], _LEAST_MOVE)
+    places *= intact.overrules(lines, places, axes.asymmetry[at], _LEAST_MOVE)
+    merits = intact.rival_merits(lines, places) * ~barred
+    along = intact.along_object(some, lines, places, merits)
+    tied, places, moves = tied | (along != places), along, along > 0
     if not moves.any():
         return
     at, (angle, left, _, _) = at[moves], lines[moves, places[moves]].T
@@ -135,7 +139,9 @@ def outline_lines(regions: Regions, discs: Floats, given: Floats) -> Floats:
         side = 2 * (math.ceil(radius) + MARGIN)
         thumbnail = as_input(coverage(runs, discs[k], regions.aspect, pitches[k], side))
         first, reach = (angle, offset * radius), intact.REACH * radius
-        lines.append(thumbnail_lines(thumbnail, radius + 2, _POINTS, first, reach, preferred))
+        lines.append(
+            thumbnail_lines(thumbnail, radius + 2, _POINTS, first, reach, preferred, PROPOSALS)
+        )
     return np.array(lines) / np.where(np.arange(4) == 1, radii[:, None, None], 1.0)
 
 

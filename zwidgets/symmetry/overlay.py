@@ -53,8 +53,10 @@ class _Overlay(MovingMoments):
             self._minima[disc] = find_minima(series, _NO_PREFERENCE)[:, :_RIVALS].tolist()
         return self._minima[disc]
 
-    def judge(self, flip: int, disc: Disc) -> Alignment:
-        series, not_round = match_series(self.values(disc), self.target, self.order)
+    def judge(self, flip: int, disc: Disc, values: Floats | None = None) -> Alignment:
+        """The best angle on `disc`, whose moments may be known."""
+        values = self.values(disc) if values is None else values
+        series, not_round = match_series(values, self.target, self.order)
         angle, least = find_minima(series[flip : flip + 1], _NO_PREFERENCE)[0, 0].tolist()
         depth = series[flip, 0].real - least
         return Alignment(min(max(least, 0.0), 1.0), angle, disc, depth, not_round)
@@ -80,7 +82,9 @@ class _Overlay(MovingMoments):
             turn, slopes = 2 * angle + point[0] / radius, self.slopes(moved(point))
             return match_misfit(slopes, self.target, self.order, turn, 1.0 - 2 * flip, radius)
 
-        bounds = home.radius * _LIMITS - np.array((0, *move_between(home, start)))[:, None]
+        bounds = home.radius * _LIMITS
+        if start is not home:
+            bounds[1:].T[:] -= move_between(home, start)
         point, least = descend(misfit, bounds, self.longest_step, tolerance)
         return least, moved(point)
 
@@ -96,10 +100,11 @@ def align(
     if refine and (reduced := second.reduced(order)) is not second:
         rough = _Overlay(first.reduced(order), reduced, order)
     home = rough.crop.disc
-    if not (fine.target.any() and (rough.slopes(home) if refine else rough.values(home)).any()):
+    values = rough.slopes(home)[0] if refine else rough.values(home)
+    if not (fine.target.any() and values.any()):
         return None
     if not refine:
-        return [fine.judge(flip, home) for flip in (0, 1)]
+        return [fine.judge(flip, home, values) for flip in (0, 1)]
 
     def roughly(flip: int, start: Disc, count: int, tolerance: float) -> Disc:
         disc, crop = rough.search(flip, start, count, tolerance), rough.crop
@@ -108,10 +113,9 @@ def align(
         return second.in_crop(Disc(crop.in_picture(disc.center), disc.radius * crop.factor))
 
     def searched(flip: int) -> Alignment:
-        start, count = (
-            (home, _RIVALS) if rough is fine else (roughly(flip, home, _RIVALS, ROUGH), 1)
-        )
-        return fine.judge(flip, fine.search(flip, start, count, 0.0))
+        if rough is fine:
+            return fine.judge(flip, fine.search(flip, home, _RIVALS, 0.0))
+        return fine.judge(flip, fine.search(flip, roughly(flip, home, _RIVALS, ROUGH), 1, 0.0))
 
     turned, mirrored = (minima[0][1] for minima in rough.minima(home))
     flip = int(mirrored < turned if reflect is None else reflect)

@@ -46,14 +46,6 @@ class Lines(MovingMoments):
             return self.slopes(self.crop.disc)[0]
         return self.crop.moments(self.crop.disc, self.order)
 
-    def values_in(self, crop: DiscCrop) -> Floats:
-        """The moments of another crop of these pixels, which has no holes."""
-        (row, column), (top, left) = crop.disc.center, self.crop.origin
-        row += (crop.origin[0] - top) / crop.factor
-        column += (crop.origin[1] - left) / crop.factor
-        near = self.nearby(Disc((row, column), crop.disc.radius))
-        return crop.moments(crop.disc, self.order) if near is None else near[0] * near[1]
-
     def refine(self, angle: float, tolerance: float = 0.0) -> Line:
         """The local minimum nearest to the line through the centre at `angle`."""
         disc, misfit = self.crop.disc, self._misfit(angle)
@@ -89,20 +81,15 @@ def line_residual(crop: DiscCrop, order: int, angle: float, turn: bool, shift: b
     Its parameters are the turn, in pixels along the rim, then the shift, in pixels across the
     line. Each is present only if its flag is set.
     """
-
     known: dict[tuple[float, float | None], Floats] = {}
 
     def residual(point: Floats) -> Floats:
         turned = angle + float(point[0]) / crop.disc.radius if turn else angle
-        offset, mirror = key = (
-            point[-1] if shift else 0.0,
-            None if crop.hole_weights is None else turned,
-        )
-        if key not in known:
-            known[key] = unit_length(
-                crop.moments(shifted(crop.disc, angle, offset), order, mirror)
-            )[0]
-        return antisymmetric_part(known[key], order, turned)
+        offset, mirror = point[-1] if shift else 0.0, None if crop.hole_weights is None else turned
+        if (offset, mirror) not in known:
+            values = crop.moments(shifted(crop.disc, angle, offset), order, mirror)
+            known[offset, mirror] = unit_length(values)[0]
+        return antisymmetric_part(known[offset, mirror], order, turned)
 
     return residual
 

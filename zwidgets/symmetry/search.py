@@ -20,6 +20,10 @@ from zwidgets.symmetry.moving import UNMOVED
 from zwidgets.symmetry.pairs import antisymmetric_part, unit_length
 from zwidgets.symmetry.refining import Lines
 
+UNDAMAGED = 0.04  # an index up to this leaves too little mismatch to move an axis
+
+_HASTY = 0.03  # a tolerance
+_WITHIN_SLOPES = 0.05  # pixels; so short a move may need no new transform of the same pixels
 _SMALL_MOVE = 0.5  # pixels
 _NEARLY = 1.3  # the ratio of squared indices within which a rough search cannot rank two lines
 
@@ -104,8 +108,11 @@ def _fit_near_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -
     minima = _minima(curve_series(rough.crop, values, order), preferred)
     # With a hole, or with the centre off the axis, the true one may not be the lowest at first.
     count, ratio = (3, 4) if rough.crop.hole_weights is None else (5, 10)
-    starts = _rivals(minima, preferred, count, ratio)
-    line = min(rough.refine(at, ROUGH) for at in starts)
+    first, *others = _rivals(minima, preferred, count, ratio)
+    line = rough.refine(first, ROUGH)
+    for start in others:  # beside a line that fits well, a rival must gain fast to matter
+        tolerance = _HASTY if line.squared_index < UNDAMAGED**2 else ROUGH
+        line = min(line, rough.refine(start, tolerance))
     lines, angle = _lines_about(given, crop, rough, line.disc), line.angle
     if lines.crop.hole_weights is None:
         angle = float(_minima(curve_series(lines.crop, lines.start(), order), preferred)[0, 0])
@@ -114,7 +121,8 @@ def _fit_near_center(given: SymmetryInput, crop: DiscCrop, prefer: Preference) -
     if crop.hole_weights is not None:
         fit = fit_at(crop, disc, order, line.angle)
         return replace(fit, preferred=preferred, is_shifted=True)
-    values = lines.values_in(crop)
+    near = lines.nearby(lines.crop.in_crop(disc))
+    values = crop.moments(crop.disc, order) if near is None else near[0] * near[1]
     series = curve_series(crop, values, order)
     angle, least = _minima(series, preferred)[0].tolist()
     return AxisFit(angle, disc, crop, order, values, least, series, preferred, is_shifted=True)
@@ -149,7 +157,7 @@ def curve_series(crop: DiscCrop, values: Floats, order: int) -> Series:
     """The squared index at every angle: from the moments, or by fitting where there are holes."""
     if crop.hole_weights is None:
         return mirror_series(as_input(values[None]), order)[0]
-    return masked_series(crop, order)
+    return masked_series(crop, values, order)
 
 
 def _minima(series: Series, preferred: float) -> Floats:
@@ -165,8 +173,8 @@ def _rivals(minima: Floats, preferred: float, count: int, ratio: float) -> list[
 
 def _lines_about(given: SymmetryInput, crop: DiscCrop, rough: Lines, moved: Disc) -> Lines:
     """The lines in all the pixels, about the centre that a rough search has `moved` to."""
-    # On the same pixels, a short move is within reach of the slopes that are known already.
-    if math.dist(moved.center, rough.crop.disc.center) > UNMOVED * (5 if crop is rough.crop else 1):
+    least = _WITHIN_SLOPES if crop is rough.crop else UNMOVED
+    if math.dist(moved.center, rough.crop.disc.center) > least:
         disc = given.moved(rough.crop.in_picture(moved.center))
         is_near = math.dist(disc.center, given.disc.center) <= _SMALL_MOVE * crop.factor
         crop = crop.about(crop.in_crop(disc)) if is_near else given.crop(disc, MAX_SHIFT)

@@ -18,7 +18,7 @@ Line = tuple[float, float]
 Judged = tuple[float, float, float, float]  # a line, its support and its near misses
 
 RADIUS = 32  # of a thumbnail's disc, in its pixels, unless the picture has fewer
-PROPOSALS = 6
+PROPOSALS = 7
 LEAST_SUPPORT = 0.24  # a line that matches less is no axis
 
 _ANGLES, _OFFSET_BIN = 48, 1.5  # the votes' bins: over half a turn, and in pixels
@@ -172,18 +172,26 @@ def _take_peak(votes: Floats, preferred: float) -> Line:
 
 @kernel
 def thumbnail_lines(
-    thumbnail: Floats, radius: float, most: int, first: Line, reach: float, preferred: float
+    thumbnail: Floats,
+    radius: float,
+    most: int,
+    first: Line,
+    reach: float,
+    preferred: float,
+    proposals: int,
 ) -> Floats:
-    """(2 + PROPOSALS, 4): the line `first`, that line polished, and others, by `most` points.
+    """(2 + proposals, 4): the line `first`, that line polished, and others, by `most` points.
 
     The others lie within `reach` of the middle, and start within `REACH` of `preferred`. Polishing
     moves a line to where its matching edges fit best.
     """
     field = smoothed_field(thumbnail)
     points, values = edge_points(field, radius, most)
-    votes, sums = _votes(points, values, reach), np.empty((6, points.shape[1]))
-    lines, best = np.empty((2 + PROPOSALS, 4)), 0.0
+    votes = _votes(points, values, reach) if proposals else np.empty((0, 0))
+    lines, sums, best = np.empty((2 + proposals, 4)), np.empty((6, points.shape[1])), 0.0
     for place in range(len(lines)):
+        if place == len(lines) - 1 and math.isnan(preferred):
+            preferred = first[0] + math.pi / 2  # arcs may crowd out the votes for a second axis
         angle, offset = first if place < 2 else _take_peak(votes, preferred)
         for step in range(_STEPS):
             offset = min(max(offset, -reach), reach) if place else offset

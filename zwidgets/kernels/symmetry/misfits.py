@@ -105,6 +105,8 @@ def _learn(curvature: Floats, step: Floats, before: Floats, after: Floats) -> No
             bent[i] += curvature[i, j] * step[j]
         expected += step[i] * bent[i]
         seen += step[i] * (after[i] - before[i])
+    if not expected > 0:
+        return
     scale = min(max(seen / expected, _FLATTEST), 1.0)
     for i in range(size):
         for j in range(size):
