@@ -1,4 +1,4 @@
-"""Reducing a large picture to the detail that a job needs."""
+"""Reducing or blurring a picture to the detail that a job needs."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from zwidgets.checks import Booleans, Floats, Shape
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.pixels.block_means import block_means, shrink
+from zwidgets.kernels.pixels.mirrored_blur import mirrored_blur
 
 LARGEST = 1e290
 # Types that are read without conversion, and what their rows are summed in.
@@ -79,6 +80,25 @@ def resampled(
         if not shrink(strip, spans - top, across, out[start : start + step]):
             raise ValueError("the picture holds infinity; mark such pixels as missing with NaN")
     return out.transpose(1, 0, 2)
+
+
+def blurred(pictures: NDArray[Any], sigma: float) -> Floats:
+    """(..., rows, columns) under a Gaussian, with the pictures mirrored at their borders."""
+    weights, out = gaussian(sigma), np.zeros(pictures.shape)
+    outwards = weights[len(weights) // 2 :]
+    outwards[0] /= 2
+    stack = as_input(pictures).reshape(-1, *pictures.shape[-2:])
+    mirrored_blur(stack, outwards, out.reshape(stack.shape))
+    return out
+
+
+def gaussian(sigma: float) -> Floats:
+    """Weights that sum to 1 and reach 4 `sigma` pixels each way."""
+    if sigma < 0.1:  # the neighbours' weights would be below rounding
+        return np.ones(1)
+    reach = math.ceil(4 * sigma)
+    weights = np.exp(np.arange(-reach, reach + 1.0) ** 2 / (-2 * sigma**2))
+    return weights / weights.sum()
 
 
 def enlarged(blocks: NDArray[Any], factor: int, shape: Shape) -> NDArray[Any]:

@@ -28,6 +28,7 @@ from zwidgets.objects.strength import (
 )
 from zwidgets.resample import enlarged
 
+_CALM = 20  # an object's contrast, over that of a calm ground
 _LEAST_PART = 0.03  # of the heaviest part
 
 
@@ -188,12 +189,21 @@ def _found_and_left_out(overview: Overview) -> tuple[Booleans, Booleans]:
     """The segmenter's objects, and what it leaves out. The exact outline comes from the strength,
     so a coarse look will do unless the objects are small or a shadow or a frame adjoins them."""
     step, outlines = overview.coarse_step, found_outlines(overview.coarse)
-    if step > 1 and (_leaves_out(outlines) or not are_resolved(outlines.mask)):
+    is_unsure = step > 1 and (_leaves_out(outlines) or not are_resolved(outlines.mask))
+    if is_unsure and not _is_busy(outlines):
         step, outlines = 1, found_outlines(overview)
     found = enlarged(outlines.mask, step, overview.shape)
     if not _leaves_out(outlines):
         return found, np.zeros_like(found)
-    return found, widened(outlines.left_out, 2) & ~found
+    return found, widened(enlarged(outlines.left_out, step, overview.shape), 2) & ~found
+
+
+def _is_busy(outlines: Outlines) -> bool:
+    """Whether things cross the border of a restless ground, as they do in a photograph."""
+    seen = outlines.mask | outlines.left_out
+    if border_of(outlines.mask).mean() < 0.05:
+        return False
+    return not stands_out(outlines.evidence.distance, seen, ~widened(seen, 2), _CALM)
 
 
 def _leaves_out(outlines: Outlines) -> bool:

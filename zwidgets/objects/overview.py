@@ -12,7 +12,7 @@ from scipy import ndimage
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.objects.colour_distances import Singles, rescale
-from zwidgets.resample import LARGEST, binned, check_moderate
+from zwidgets.resample import LARGEST, binned, blurred, check_moderate
 
 _PIXELS = 2**19
 _SHORTEST_SIDE = 64
@@ -93,7 +93,8 @@ def overview_of(channels: NDArray[Any], usable: Booleans | None, factor: int) ->
     rescale(as_input(means), low, 1 / span, colours)
     noise, blur = _noise_and_blur(colours)
     if blur:
-        ndimage.gaussian_filter(colours, blur, output=colours, axes=(1, 2))
+        for mean, colour in zip(means[:, None], colours[:, None], strict=True):
+            rescale(as_input(blurred(mean, blur)), low, 1 / span, colour)
     return Overview(means, colours, low, span, factor, missing, noise, blur)
 
 

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from zwidgets.checks import Booleans
 from zwidgets.kernels.jit import as_input
@@ -14,6 +13,7 @@ from zwidgets.noise import robust_noise
 from zwidgets.objects.lighting import Background
 from zwidgets.objects.morphology import border_of
 from zwidgets.objects.overview import Overview
+from zwidgets.resample import blurred
 
 _FRINGE, _CORE = 0.1, 0.4  # of the object's mean strength
 
@@ -57,12 +57,14 @@ def strength_against(background: Background, overview: Overview) -> Singles:
     else:
         contrast = background.contrast(overview.means, *overview.grid)
         level = np.zeros(len(contrast))
-    if overview.blur:
-        contrast, level = contrast - level[:, None, None], 0 * level
-        ndimage.gaussian_filter(
-            contrast, overview.blur, output=contrast, axes=(1, 2), mode="constant"
-        )
-    return lengths(as_input(contrast), as_input(level), 1 / overview.span)
+    if not overview.blur:
+        return lengths(as_input(contrast), as_input(level), 1 / overview.span)
+    # Zeros beyond the border dim the noise there, which mirroring would raise.
+    rim = math.ceil(2 * overview.blur)
+    framed = np.zeros((len(contrast), *(size + 2 * rim for size in overview.shape)))
+    np.subtract(contrast, level[:, None, None], out=framed[:, rim:-rim, rim:-rim])
+    smooth = as_input(blurred(framed, overview.blur))
+    return lengths(smooth, as_input(0 * level), 1 / overview.span)[rim:-rim, rim:-rim].copy()
 
 
 def mean_strength(strength: Singles, mask: Booleans) -> float:

@@ -1,6 +1,5 @@
 """Noise and blur for experiments. The same seed gives the same noise."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from zwidgets.arrays import check_pictures, check_real
 from zwidgets.checks import Floats, check_integer, check_number
-from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.pixels.mirrored_blur import mirrored_blur
 from zwidgets.limits import MAX_PIXELS
+from zwidgets.resample import blurred, gaussian
 
 _MAX_BLUR = 250.0
 _MAX_COUNT = 1e18  # NumPy draws Poisson counts as 64-bit integers
@@ -89,15 +87,11 @@ def blur(image: ArrayLike, sigma: float, *, channel_axis: int | None = None) -> 
     >>> blur(np.array([[0.0, 0, 1, 0, 0]]), 0.5).round(2).tolist()
     [[0.0, 0.11, 0.79, 0.11, 0.0]]
     """
-    weights, pictures = _gaussian(sigma), check_pictures(image, channel_axis)
-    outwards = weights[len(weights) // 2 :]
-    outwards[0] /= 2
-    stack = as_input(pictures).reshape(-1, *pictures.shape[-2:])
-    blurred = np.zeros(pictures.shape)
-    mirrored_blur(stack, outwards, blurred.reshape(stack.shape))
-    if not np.isfinite(blurred).all():
+    sigma = check_number(sigma, "sigma", 0, _MAX_BLUR)
+    out = blurred(check_pictures(image, channel_axis), sigma)
+    if not np.isfinite(out).all():
         raise ValueError("image holds NaN, infinity or values near overflow; replace them first")
-    return blurred if channel_axis is None else np.moveaxis(blurred, -3, channel_axis)
+    return out if channel_axis is None else np.moveaxis(out, -3, channel_axis)
 
 
 def gaussian_psf(sigma: float) -> Floats:
@@ -108,21 +102,12 @@ def gaussian_psf(sigma: float) -> Floats:
     >>> gaussian_psf(1.0).shape
     (9, 9)
     """
-    weights = _gaussian(sigma)
+    weights = gaussian(check_number(sigma, "sigma", 0, _MAX_BLUR))
     return np.outer(weights, weights)
 
 
 def generator(seed: int) -> np.random.Generator:
     return np.random.default_rng(check_integer(seed, "seed", 0))
-
-
-def _gaussian(sigma: float) -> Floats:
-    sigma = check_number(sigma, "sigma", 0, _MAX_BLUR)
-    if sigma < 0.1:  # the neighbours' weights would be below rounding
-        return np.ones(1)
-    reach = math.ceil(4 * sigma)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return weights / weights.sum()
 
 
 def _check_values(image: ArrayLike) -> NDArray[Any]:
