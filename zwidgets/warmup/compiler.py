@@ -4,7 +4,6 @@ A page compiles what it needs at once by itself. Where the two meet, this proces
 another group of calls, so that the page never follows a process of low priority for long.
 """
 
-import gc
 import os
 import sys
 import time
@@ -76,8 +75,8 @@ class Compiler:
             self._visible = (self._folder / VISIBLE).read_text(encoding="utf-8")
         if self._visible == before:
             return False
-        first = [g for g in first_calls.BY_TAB.get(self._visible, ()) if g in self._queue]
-        self._queue = first + [group for group in self._queue if group not in first]
+        order = [*first_calls.BY_TAB.get(self._visible, ()), *first_calls.GROUPS]
+        self._queue = sorted(self._queue, key=order.index)
         return True
 
 
@@ -104,5 +103,4 @@ def _try(lock: BaseFileLock) -> bool:
 
 if __name__ == "__main__":
     set_num_threads(1)
-    gc.set_threshold(50_000)  # Numba makes so many objects that collections would slow it
     Compiler(Path(sys.argv[1])).run()

@@ -107,11 +107,11 @@ GROUPS = (
     objects,
     orders,
     symmetry,
-    photographs,
-    fits,
     tables,
     shapes,
     volumes,
+    fits,
+    photographs,
 )
 BY_TAB = {
     "Reconstruction": (reconstruction, moments, objects),
