@@ -191,6 +191,15 @@ def test_a_page_comes_before_its_object_is_found_and_names_its_tab(make, monkeyp
     assert dashboard["reconstruction"].result.disc == zw.Disc.around(zw.samples.butterfly(48))
 
 
+def test_a_first_picture_whose_object_cannot_be_sought_says_why(make):
+    explorer = make(zw.widgets.ReconstructionExplorer, zw.samples.butterfly(32) * 1e307)
+    with pytest.raises(ValueError, match="scale it down"):
+        explorer.result  # noqa: B018
+    assert "scale it down" in explorer.canvas.error
+    explorer.load("spot")
+    assert explorer.result.order == 30 and explorer.canvas.error == ""
+
+
 @pytest.mark.process
 def test_the_compiler_ends_with_its_page_and_another_page_takes_over(tmp_path):
     def progress(page):

@@ -80,7 +80,11 @@ class FrameLoop:
         self.scheduler.wait(seconds)
 
     def _draw(self, pause: float) -> None:
-        state = self._snapshot()
+        try:
+            state = self._snapshot()  # the first one looks for the object, which can fail
+        except Exception as error:
+            self._failure = error
+            raise
         try:
             for frame in self._frames(state):
                 self.shown, self._failure = (state, frame), None
