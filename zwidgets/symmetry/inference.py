@@ -24,7 +24,6 @@ UNDECIDED = "The two halves differ widely, but on so few pixels correlated noise
 
 # A picture that passes with an index above this has its own detail counted as noise.
 _CLEAR, _UNEXPLAINED = 0.01, 0.2
-_UNEXPLAINED_ON_BLANK = 0.1  # where most of the disc is blank, only edges can have passed for noise
 _BEYOND_DOUBT = 1e-4  # a p-value this low is reported despite a weak axis
 
 
@@ -142,15 +141,9 @@ def _test(precision: Precision, axis: Axis) -> SymmetryTest:
     is_searched = precision.is_turned and not fit.support  # a line from the edges is no minimum
     if p_value > _BEYOND_DOUBT and is_searched and precision.is_weak:
         return SymmetryTest(None, WEAK, None, *facts)
-    if p_value > _CLEAR and not noise.is_white and _is_unexplained(precision):
+    if p_value > _CLEAR and not noise.is_white and precision.asymmetry > _UNEXPLAINED:
         return SymmetryTest(None, UNDECIDED, None, *facts)
     return SymmetryTest(p_value, "", dof / max(statistic, dof), *facts)
-
-
-def _is_unexplained(precision: Precision) -> bool:
-    noise = precision.noise
-    is_blank = np.mean(noise.differences[:, noise.is_sampled] == 0) > 0.5
-    return precision.asymmetry > (_UNEXPLAINED_ON_BLANK if is_blank else _UNEXPLAINED)
 
 
 def _wald_statistic(precision: Precision, noise: MirrorNoise) -> tuple[float, int]:
