@@ -6,7 +6,12 @@ from naive_widgets import act, bench
 from numpy.testing import assert_allclose
 
 import zwidgets as zw
-from zwidgets.widgets import ReconstructionExplorer, ReviewExplorer, SymmetryExplorer
+from zwidgets.widgets import (
+    ReconstructionExplorer,
+    ReviewExplorer,
+    ShapesExplorer,
+    SymmetryExplorer,
+)
 from zwidgets.widgets.core.picture import stroke_cover
 from zwidgets.widgets.explorers import reconstruction_explorer
 from zwidgets.widgets.explorers.review import review_frames
@@ -126,3 +131,13 @@ def test_a_corrected_axis_is_traced_anew(make, tmp_path):
     across, down = np.diff(after[0].axis, axis=0)[0]
     assert np.degrees(np.arctan2(-down, across)) % 180 == pytest.approx(33)
     assert after[1] is before[1]
+
+
+def test_the_morphospace_comes_before_the_comparison_of_its_groups(make):
+    explorer = make(ShapesExplorer, zw.samples.leaf_masks(4), active=False)
+    first, last = frames_of(explorer)
+    assert first.panels == last.panels and first.details.groups.nunique() == 3
+    assert "p-value" in last.readings.keys() - first.readings.keys()
+    explorer.point = 0.01, 0
+    (moved,) = frames_of(explorer)
+    assert moved.readings == last.readings

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as ipw
@@ -206,10 +207,12 @@ class ShapesExplorer(Explorer):
             "point": state.point or (0.0, 0.0),
             "specimen": self._cache(_indices, source).get(state.selected),
         }
-        view = shapes_steps.compute(space, **settings, run=self._cache)
-
         # Groups are a Series, which the cache cannot compare; what they were made from stands in.
         key = space, settings["groups"]
+        compute = partial(shapes_steps.compute, space, **settings, run=self._cache)
+        is_compared = self._cache.has(shapes_steps.comparing, *key)
+        view = compute(compared=is_compared)
+
         if not (chart := self._cache.store("chart", *key, components)):
             names = list(source.titles.values())
             chart["panel"] = shapes_panels.morphospace(space, names, view.groups, components)
@@ -223,11 +226,16 @@ class ShapesExplorer(Explorer):
             "shape": shapes_panels.shape_panel(view.shape, chart["mean"], scores),
             **tiles,
         }
-        remarks = [remark, _about_groups(state, view.problem)]
-        remarks += [f"These shapes have {most} components."] * (max(state.across, state.up) > most)
-        view.source, view.settings = source, settings
-        readings = readings_of(view.numbers, _TEMPLATES)
-        yield Frame(space, panels, readings, " ".join(filter(None, remarks)), details=view)
+        limit = f"These shapes have {most} components." * (max(state.across, state.up) > most)
+
+        def frame(view: Any, unfinished: bool) -> Frame:
+            view.source, view.settings = source, settings
+            remarks = " ".join(filter(None, [remark, _about_groups(state, view.problem), limit]))
+            readings = readings_of(view.numbers, _TEMPLATES)
+            return Frame(space, panels, readings, remarks, unfinished=unfinished, details=view)
+
+        yield frame(view, unfinished=not is_compared)
+        yield frame(compute(), unfinished=False)
 
     def _on_pick(self, event: Event) -> None:
         if event["panel"] != "morphospace":

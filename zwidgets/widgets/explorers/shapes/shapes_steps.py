@@ -11,15 +11,21 @@ import zwidgets as zw
 NEIGHBORS = 6
 
 
-def grouping(space: Any, source: Any) -> tuple[Any, Any, str]:
-    """The groups, their comparison, and why either is missing."""
-    groups = None
+def grouping(space: Any, source: Any) -> tuple[Any, str]:
+    """The groups, or why there are none."""
     try:
-        groups = None if source is None else space.groups(source)
-        is_several = groups is not None and groups.nunique() > 1
-        return groups, space.compare(groups) if is_several else None, ""
+        return None if source is None else space.groups(source), ""
     except ValueError as error:
-        return groups, None, str(error)
+        return None, str(error)
+
+
+def comparing(space: Any, source: Any) -> tuple[Any, str]:
+    """The comparison of the groups, or why there is none."""
+    groups, problem = grouping(space, source)
+    try:
+        return None if groups is None or groups.nunique() < 2 else space.compare(groups), problem
+    except ValueError as error:
+        return None, str(error)
 
 
 def neighborhood(space: Any, specimen: Any) -> tuple[Any, Any]:
@@ -35,10 +41,12 @@ def compute(
     components: tuple[int, int],
     point: tuple[float, float],  # the scores on those two
     specimen: Any,  # an entry of the index of `space.specimens`
+    compared: bool = True,  # that takes longest, so the explorer draws without it first
     run: Callable[..., Any] = lambda step, *arguments: step(*arguments),  # the explorer caches
 ) -> SimpleNamespace:
     names = [f"PC{number}" for number in components]
-    groups, comparison, problem = run(grouping, space, groups)
+    comparison, problem = run(comparing, space, groups) if compared else (None, "")
+    groups = run(grouping, space, groups)[0]
     specimen, neighbors = run(neighborhood, space, specimen)
     numbers = {"Shapes": len(space), **{name: float(space.explained[name]) for name in names}}
     if comparison:
