@@ -14,6 +14,7 @@ from zwidgets.solver.gram import MAX_GRAM_ORDER, Gram, zernike_turn
 from zwidgets.solver.model import Model
 from zwidgets.solver.penalty import graded_penalty
 from zwidgets.solver.problem import Problem
+from zwidgets.solver.system import System
 
 SHAPE, DISC = (26, 29), zw.Disc((10.3, 14.6), 13.1)
 
@@ -95,6 +96,19 @@ def test_the_model_of_a_blur_makes_its_equations_well_conditioned(kind, angle):
     assert_allclose(inverse, inverse.T, atol=1e-12)
     eigenvalues = linalg.eigvalsh(matrix, np.linalg.inv(inverse))
     assert eigenvalues[-1] / eigenvalues[0] < min(6, np.linalg.cond(matrix) / 4)
+
+
+@pytest.mark.parametrize(
+    ("sigma", "alpha", "order", "is_preconditioned"),
+    [(2, 1e-5, 14, True), (0.4, 1e-5, 14, False), (2, 0.1, 14, False), (1, 1e-5, 45, False)],
+)
+def test_only_a_slow_solve_pays_for_a_model_of_the_blur(sigma, alpha, order, is_preconditioned):
+    shape, psf = (90, 90), zw.theory.gaussian_psf(sigma)
+    model = Model(zw.Disc.inscribed(shape), shape, order, None, Blur(psf, shape))
+    system = System(model, graded_penalty(order).at(alpha))
+    right = model.correlate(np.random.default_rng(0).random((1, *shape)))
+    assert_allclose(system.multiply(system.solve(right).values), right, atol=1e-7)
+    assert ("blur_model" in vars(model)) == is_preconditioned
 
 
 @pytest.mark.parametrize("strength", [0.0, 0.03, 0.6, 1.0])

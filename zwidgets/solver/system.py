@@ -17,6 +17,8 @@ MAX_DENSE = 6000  # unknowns; the matrix then takes 288 MB
 _MAX_STEPS = 20_000
 _MAX_CONDITION = 1e12
 _BATCH_PIXELS = 2**20
+# Preconditioning a blur pays below this weight of fine detail, and this times order^4 / pixels.
+_MOST_KEPT, _MOST_COST = 0.2, 20
 
 
 class Solution(NamedTuple):
@@ -187,8 +189,15 @@ class System:
 
     @cached_property
     def _blur_inverse(self) -> BlurInverse | None:
-        model, penalty = self.model.blur_model, np.where(self.scaling, self.penalty, np.inf)
-        return BlurInverse(model, penalty, self.level) if model else None
+        """None where the penalty, or the detail that a mild blur keeps, makes the steps few."""
+        model = self.model
+        if model.blur is None:
+            return None
+        kept = np.sum(model.blur.psf**2) + np.median(self.penalty[self.free]) / self.level
+        if kept > _MOST_KEPT or kept * model.order**4 > _MOST_COST * math.prod(model.shape):
+            return None
+        penalty = np.where(self.scaling, self.penalty, np.inf)
+        return BlurInverse(model.blur_model, penalty, self.level) if model.blur_model else None
 
     def _probes(self, count: int) -> Floats:
         """Seeded rows of random signs, and zero where a coefficient is held."""
