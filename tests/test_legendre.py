@@ -77,8 +77,8 @@ def test_a_picture_cut_into_bands(rows):
     [
         ((512, 512), 100, "triangular", "area"),
         ((400, 401), 160, "square", "area"),
-        ((402, 403), 32, "square", "simpson"),
-        ((404, 405), 39, "triangular", "midpoint"),
+        ((802, 803), 32, "square", "simpson"),
+        ((404, 1405), 39, "triangular", "midpoint"),
         ((406, 2807), 40, "square", "midpoint"),  # in bands
     ],
 )

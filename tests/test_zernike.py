@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from skimage import data, transform
 
 import zwidgets as zw
+from zwidgets.moments.transforms.stack_programs import suits_stack
 
 DISCS = [
     None,
@@ -251,8 +252,9 @@ def test_mirror_image_bands_add_up_to_the_whole(method, rows):
     ],
 )
 def test_a_large_stack_equals_its_single_pictures(shape, radius, order, method):
-    images, chosen = noise(137, *shape), [0, 5, 11, 59, 60, 124, 136]
+    images, chosen = noise(437, *shape), [0, 5, 11, 59, 60, 424, 436]
     options = {"disc": zw.Disc((np.array(shape) - 1) / 2, radius), "method": method}
+    assert suits_stack(images.shape, options["disc"], order)
     moments = zw.zernike_moments(images[:, None], order, channel_axis=1, **options)
     for index, rebuilt in zip(chosen, moments.reconstruct()[chosen, 0], strict=True):
         single = zw.zernike_moments(images[index], order, **options)
@@ -262,7 +264,7 @@ def test_a_large_stack_equals_its_single_pictures(shape, radius, order, method):
 
 
 def test_nan_in_a_large_stack_matters_only_inside_the_disc():
-    images = np.where(zw.Disc.inscribed((16, 16)).mask((16, 16)), np.ones((100, 1, 1)), np.nan)
+    images = np.where(zw.Disc.inscribed((16, 16)).mask((16, 16)), np.ones((400, 1, 1)), np.nan)
     assert_allclose(zw.zernike_moments(images, 6)[0, 0], 1)
     images[98, 9, 9] = np.nan
     with pytest.raises(ValueError, match="1 missing"):

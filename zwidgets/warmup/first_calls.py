@@ -38,7 +38,7 @@ def moments() -> None:
             result.reconstruct()
             result.errors(image)
     zw.legendre_moments(image, 8, summation="square").errors(image)
-    zw.legendre_moments(np.ones((400, 400)), 32).reconstruct()  # large enough to be condensed
+    zw.legendre_moments(np.ones((512, 512)), 80).reconstruct()  # large enough to be condensed
 
 
 def objects() -> None:
@@ -92,7 +92,7 @@ def tables() -> None:
 
 def shapes() -> None:
     zw.shape_space([_seeds(), zw.samples.damaged_butterfly(64) > 0.1]).asymmetry()
-    zw.zernike_moments(np.ones((100, 8, 8)), 2).reconstruct()  # a large stack has its own kernels
+    zw.zernike_moments(np.ones((400, 8, 8)), 2).reconstruct()  # a large stack has its own kernels
 
 
 def volumes() -> None:

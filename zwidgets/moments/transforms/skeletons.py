@@ -24,6 +24,7 @@ from zwidgets.moments.transforms.sparse_products import Products, make_program
 from zwidgets.threads import thread_map
 
 _LOWEST_ORDER, _SHORTEST_SIDE, _PIXELS_PER_ORDER = 32, 400, 2.5
+_LEAST_PRODUCTS = 2e7  # pixels times order; with fewer, little is saved to repay the plans
 _BLOCK = 3.4  # times the root of the side: the length that balances the two levels' work
 _ROUNDING = 1e-17  # times the order: the share of a polynomial's norm that its rounding errors have
 _BOTH = np.array([[0], [2]])  # added to a slot: the same for each parity in the row
@@ -39,7 +40,11 @@ class _Plan(NamedTuple):
 
 def is_worth_condensing(shape: Shape, order: int) -> bool:
     """Whether that is quicker than the plain products."""
-    return order >= _LOWEST_ORDER and min(shape) >= max(_SHORTEST_SIDE, _PIXELS_PER_ORDER * order)
+    return (
+        order >= _LOWEST_ORDER
+        and min(shape) >= max(_SHORTEST_SIDE, _PIXELS_PER_ORDER * order)
+        and math.prod(shape) * order >= _LEAST_PRODUCTS
+    )
 
 
 def condensed_size(order: int) -> int:
@@ -130,9 +135,10 @@ def _folded(weights: Floats, edges: Integers, is_summed: bool) -> Floats:
 
 def _skeleton(table: Floats, slots: Integers, negligible: float) -> Products:
     """How the other slots are shared out over a skeleton, by an interpolative decomposition."""
-    from scipy.linalg import qr, solve_triangular
+    from scipy.linalg import blas, lapack
 
-    upper, pivots = qr(table[slots].T, mode="r", pivoting=True)
+    upper, pivots, *_ = lapack.dgeqp3(table[slots].T, overwrite_a=True)
     count = np.count_nonzero(np.abs(upper.diagonal()) > negligible)
-    shares = solve_triangular(upper[:count, :count], upper[:count, count:])
-    return Products(slots[pivots[:count]], shares, slots[pivots[count:]])
+    shares = blas.dtrsm(1.0, upper[:count, :count], upper[:count, count:])
+    slots = slots[pivots - 1]
+    return Products(slots[:count], shares, slots[count:])

@@ -50,9 +50,9 @@ def _strips(step: int | None, products: Products) -> tuple[Any, ...]:
     Terms whose weights are all zero are left out, so their sources may be NaN.
     """
     targets, weights, sources = products
-    spare = [(0, -targets.shape[-1] % STRIP)]
-    targets = np.pad(targets, [(0, 0)] * (targets.ndim - 1) + spare, constant_values=UNUSED)
-    weights = np.pad(weights, [(0, 0)] * (weights.ndim - 2) + spare + [(0, 0)])
+    if spare := -targets.shape[-1] % STRIP:  # np.pad would take longer than all the rest
+        targets = np.append(targets, np.full((*targets.shape[:-1], spare), UNUSED), -1)
+        weights = np.append(weights, np.zeros((*weights.shape[:-2], spare, weights.shape[-1])), -2)
     targets = targets.reshape(*targets.shape[:-1], targets.shape[-1] // STRIP, STRIP)
     weights = weights.reshape(*weights.shape[:-2], targets.shape[-2], STRIP, weights.shape[-1])
     kept = np.nonzero((targets != UNUSED).any(axis=-1))

@@ -31,8 +31,8 @@ from zwidgets.moments.transforms.chunks import tile_groups
 from zwidgets.moments.transforms.sparse_products import UNUSED, Products, make_program
 from zwidgets.threads import thread_map
 
-# Making a program takes a few milliseconds. Past these limits its weights outgrow the caches.
-_FEWEST_PICTURES, _HIGHEST_ORDER, _LONGEST_SIDE = 96, 64, 160
+_FEWEST_PICTURES = 400  # making a program takes about as long as it saves on so many
+_HIGHEST_ORDER, _LONGEST_SIDE = 64, 160  # past these, its weights outgrow the caches
 
 _PARTS = np.arange(4)
 
