@@ -44,6 +44,14 @@ def test_a_cropped_letter_is_neither_the_ground_nor_a_scanners_edge(character):
     assert_same_disc(cut, whole, (rows.min(), columns.min()))
 
 
+@pytest.mark.parametrize("size", [48, 64, 128, 256])
+@pytest.mark.parametrize("character", "EHNR")
+def test_the_stems_of_an_upright_letter_are_no_frame(character, size):
+    letter = zw.samples.letter(character, size)
+    assert zw.Disc.around(letter).mask(letter.shape)[letter > 0.5].all()
+    assert zw.batch.segment_objects(1 - letter)[letter > 0.9].all()
+
+
 @pytest.mark.parametrize("turn", [10, 30, 45])
 @pytest.mark.parametrize("name", ["astronaut", "camera", "coffee"])
 def test_a_mirrored_photograph_with_black_corners_is_no_object(name, turn):

@@ -126,7 +126,7 @@ def test_a_torn_object_fails_about_its_true_axis():
 
 
 @pytest.mark.parametrize("name", ["astronaut", "cat", "coins"])
-@pytest.mark.parametrize("size", [64, 128, 200])
+@pytest.mark.parametrize("size", [64, 128, 160, 200])
 def test_an_irregular_photograph_never_passes_as_noisy(name, size):
     result = zw.symmetry_test(as_jpeg(zw.samples.load(name, size), 85))
     assert "correlated" in result.caveat if result.p_value is None else result.p_value < 0.01

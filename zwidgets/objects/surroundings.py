@@ -18,6 +18,7 @@ _LEAST_EDGE = 0.15
 _LEAST_FRAME = 0.08
 _LEAST_SHEET = 0.25
 _SPARSE = 0.6  # a frame is less convex
+_CLOSED = 0.92  # of a frame's outline
 _SLIVER = 6  # times as long as it is deep
 
 
@@ -32,7 +33,7 @@ def without_surroundings(parts: Parts) -> Parts:
     is_large = box_areas(regions.boxes) > _LEAST_FRAME * kept.size
     for index, box, part in parts.each(is_sparse & (is_large | on_border)):
         leaves_picture = on_border[index] and _border_crossings(part, box, kept.shape) > 1
-        _clear_frames(kept[box], part, is_large[index], leaves_picture)
+        _clear_frames(kept[box], part, is_large[index], on_border[index], leaves_picture)
     return parts.changed_to(kept)
 
 
@@ -117,7 +118,9 @@ def _clear_top_edge(mask: Booleans) -> None:
         top[down < line + slack] = False
 
 
-def _clear_frames(mask: Booleans, part: Booleans, is_large: bool, leaves_picture: bool) -> None:
+def _clear_frames(
+    mask: Booleans, part: Booleans, is_large: bool, on_border: bool, leaves_picture: bool
+) -> None:
     """Clear `part` from the mask as far as it is thin, regular rings around something, or an arc
     of one that leaves the picture at both ends."""
     area = np.count_nonzero(part)
@@ -132,16 +135,19 @@ def _clear_frames(mask: Booleans, part: Booleans, is_large: bool, leaves_picture
         mask &= ~part
         return
     cover = np.bincount(depth[mask], minlength=depth.max() + 1) / np.bincount(depth.ravel()).clip(1)
-    is_ring = cover[1:4].max(initial=0) > 0.6 and (cover[reach : 2 * reach] < 0.5).any()
-    if is_large and is_ring and _is_regular(whole):
+    closure = cover[1:4].max(initial=0)
+    is_ring = closure > 0.6 and (cover[reach : 2 * reach] < 0.5).any()
+    # A rim may have gaps, but a box that is open on one side is a letter such as E or H.
+    may_be_box = closure > _CLOSED or on_border
+    if is_large and is_ring and _is_regular(whole, may_be_box):
         inside = mask & (depth > np.flatnonzero(cover[:reach] > 0.6).max(initial=0) + 2)
         if narrowed(inside).any():
             mask &= ~whole | inside
 
 
-def _is_regular(whole: Booleans) -> bool:
+def _is_regular(whole: Booleans, may_be_box: bool = True) -> bool:
     form = Parts(whole).forms.largest()
-    return bool(form.rectangular > 0.9 or form.elliptical > 0.995)
+    return bool((may_be_box and form.rectangular > 0.9) or form.elliptical > 0.995)
 
 
 def sheet_in(parts: Parts) -> Booleans | None:
