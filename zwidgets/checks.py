@@ -28,7 +28,9 @@ def check_integer(value: Any, name: str, low: float = -math.inf, high: float = m
 
 def check_number(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:
     """Return `value` as a finite float between `low` and `high`, both included."""
-    if type(value) is not float and not isinstance(value, numbers.Real):
+    if type(value) is float and low < value < high:  # searches make many discs
+        return value
+    if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a real number, got {value!r}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value}")

@@ -40,9 +40,10 @@ def flat_parts(picture: Floats) -> FlatParts:
     spread = math.sqrt(2 / counts[:2].sum() + 2 / counts[2:4].sum())
     is_white = math.log(middle / fine) <= 2.5 * spread
     powers = patches.powers(0.5) + 1e-300
-    rise = max(float(powers[4] / powers[2]), 1.0)
-    if rise >= _GENTLE:
-        return FlatParts(False, True, math.inf)
+    rise = min(max(float(powers[4] / powers[2]), 1.0), 1e6)
+    if rise >= _GENTLE:  # a wide filter can hide anything, so the ceiling soon lifts
+        allowance = _CEILING * rise**0.4 * (rise / _GENTLE) ** 8
+        return FlatParts(False, True, allowance * float(max(powers[4], middle)))
     # The nearer to white, the less can hide at lower frequencies or in the busy parts.
     allowance = min(_CEILING * rise**0.4, max(middle / fine, 1.0) ** 2)
     return FlatParts(is_white, False, float(allowance * max(powers[4], middle)))

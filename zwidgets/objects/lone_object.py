@@ -1,5 +1,7 @@
 """One thing in one piece, clear of the border of a plain ground. It needs no segmenter."""
 
+import math
+
 import numpy as np
 
 from zwidgets.checks import Booleans
@@ -10,7 +12,7 @@ from zwidgets.objects.growing import PALEST, bold_level
 from zwidgets.objects.lighting import Background, fit_background
 from zwidgets.objects.morphology import Parts, border_of, narrowed, widened
 from zwidgets.objects.overview import Overview
-from zwidgets.objects.shadows import LEAST_SHADOW, without_shadows
+from zwidgets.objects.shadows import LEAST_SHADOW, MOST_SHADOW, without_shadows
 from zwidgets.objects.strength import (
     Levels,
     Outline,
@@ -25,6 +27,7 @@ from zwidgets.resample import binned
 
 _PLAIN_BORDER = 0.4  # of the picture's range
 _NOISE = 4  # standard deviations
+_SHADE_DEPTH = 5  # of them: the deepest shade on less light is lost in the noise
 _STRAY = 0.02  # of what is found: more than this outside the object is a second, paler thing
 _PALE_SHADE = 0.1  # of an object: so much pale shade may be a soft shadow or a grey wing
 
@@ -72,11 +75,13 @@ def _only_part(found: Booleans, strength: Singles, levels: Levels) -> Parts | No
 def _shows_shade(mask: Booleans, overview: Overview, ground: Background, clutter: float) -> bool:
     """Whether enough of the mask looks like dimmed ground to be a shadow."""
     step = overview.coarse_step
-    colours, mask = np.ascontiguousarray(overview.colours[:, ::step, ::step]), mask[::step, ::step]
     surface, cell = ground.coefficients, mask.size
     if not ground.is_even:
         surface, cell = ground.surface(*(places[::step] for places in overview.grid)), 1
     light = ((surface - overview.low) / overview.span - overview.black).astype(np.float32)
+    if light.max() * math.sqrt(len(light)) < _SHADE_DEPTH * clutter:  # too dark to be dimmed
+        return False
+    colours, mask = np.ascontiguousarray(overview.colours[:, ::step, ::step]), mask[::step, ::step]
     shade = like_shade(colours, overview.black, light, cell, 2 * clutter) & mask
     least = LEAST_SHADOW / 4 * np.count_nonzero(mask)
     return bool(np.count_nonzero(shade) > least and np.count_nonzero(narrowed(shade)) > least)
@@ -88,7 +93,12 @@ def _may_cast_shadow(mask: Booleans, overview: Overview) -> bool:
         mask = binned(mask[None].view(np.uint8), None, step)[0] > 0.5
     contrast = contrast_with_ground(coarse, ~widened(mask), is_known=True)
     level, parts = bold_level(contrast.distance, contrast.noise_limit), Parts(mask)
-    is_pale = narrowed(mask & contrast.dimmed(coarse) & (contrast.distance < level / 2))
-    if np.count_nonzero(widened(is_pale)) > _PALE_SHADE * np.count_nonzero(mask):
+    shade = mask & contrast.dimmed(coarse)
+    broad, pale = (
+        np.count_nonzero(widened(narrowed(each))) / max(np.count_nonzero(mask), 1)
+        for each in (shade, shade & (contrast.distance < level / 2))
+    )
+    # Where only a part looks like shade, the verdict turns on the segmenter's exact outline.
+    if LEAST_SHADOW < broad < MOST_SHADOW or pale > _PALE_SHADE:
         return True
     return without_shadows(parts, coarse, contrast, level) is not parts

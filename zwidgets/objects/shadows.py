@@ -12,7 +12,7 @@ from zwidgets.objects.overview import Overview, quantile, thinned
 from zwidgets.objects.probes import at_ends, means_inside, sums_by_object
 
 _SOFT = 0.03  # of a side: the distance over which shade fades from half its depth
-LEAST_SHADOW, _MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
+LEAST_SHADOW, MOST_SHADOW = 0.04, 0.45  # of an object and its shadow together
 _SOFT_BLOCKS = 6  # the least such distance in a small picture
 _LEAST_DULL = 1000  # blocks: the least object that is searched for a shadow of like colour
 _LIKENESS = 0.65  # intersection over union with the shadow that the rest would cast
@@ -47,7 +47,7 @@ def without_shadows(parts: Parts, overview: Overview, contrast: Contrast, level:
     forms, kept = parts.forms, parts.mask.copy()
     shares = means_inside(parts.regions, widened(inner))
     is_branched = forms.convex < BRANCHED
-    is_mostly_shade = means_inside(parts.regions, shade) > _MOST_SHADOW
+    is_mostly_shade = means_inside(parts.regions, shade) > MOST_SHADOW
     chosen = (shares > LEAST_SHADOW) & (~is_mostly_shade | (forms.area > _LEAST_DULL))
     for index, box, part in parts.each(chosen):
         shadow = part & shade[box]

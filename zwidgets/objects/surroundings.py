@@ -8,7 +8,7 @@ from zwidgets.objects.ground import Contrast
 from zwidgets.objects.morphology import Box, Parts, border_of, narrowed, spanned, widened
 from zwidgets.objects.overview import quantile
 from zwidgets.objects.probes import means_inside
-from zwidgets.objects.regions import Regions, box_areas
+from zwidgets.objects.regions import Regions, box_areas, enclosed_regions
 
 # Shares of the picture's side:
 _EDGE_DEPTH = 0.1  # a scanner's edge reaches no farther in, unless it runs along a whole side
@@ -138,11 +138,18 @@ def _clear_frames(
     closure = cover[1:4].max(initial=0)
     is_ring = closure > 0.6 and (cover[reach : 2 * reach] < 0.5).any()
     # A rim may have gaps, but a box that is open on one side is a letter such as E or H.
-    may_be_box = closure > _CLOSED or on_border
-    if is_large and is_ring and _is_regular(whole, may_be_box):
+    if (
+        is_large
+        and is_ring
+        and _is_regular(whole, on_border or closure > _CLOSED or _encloses(part, whole))
+    ):
         inside = mask & (depth > np.flatnonzero(cover[:reach] > 0.6).max(initial=0) + 2)
         if narrowed(inside).any():
             mask &= ~whole | inside
+
+
+def _encloses(part: Booleans, whole: Booleans) -> bool:
+    return bool(enclosed_regions(part).areas().sum() > 0.8 * np.count_nonzero(whole & ~part))
 
 
 def _is_regular(whole: Booleans, may_be_box: bool = True) -> bool:
@@ -190,6 +197,11 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
     step = quantile(around.distance[sheet], 0.5)
     if boldness < step / 5:  # veins or grain
         return False
+    is_rectangle = Parts(sheet).forms.largest().rectangular > 0.9
+    if is_rectangle and _is_notched(
+        sheet, around.distance < max(boldness / 30, 2 * around.scatter)
+    ):
+        return False
     is_clear = step < boldness / 2
     cores = narrowed(things)
     count = (
@@ -197,5 +209,11 @@ def lie_on_sheet(things: Booleans, sheet: Booleans, around: Contrast, on: Contra
     )
     if (is_white or is_clear or has_rim) and count >= 3:
         return True
-    is_rectangle = Parts(sheet).forms.largest().rectangular > 0.9
     return bool(is_rectangle and (is_white or share > 0.08 or count >= 8))
+
+
+def _is_notched(sheet: Booleans, is_table: Booleans) -> bool:
+    """Whether the table reaches far in from outside, as between the strokes of a letter."""
+    regions = Parts(is_table).regions
+    outside = regions.chosen(regions.touch_border()).mask()
+    return bool(np.count_nonzero(sheet & outside) > 0.1 * np.count_nonzero(sheet))
