@@ -64,7 +64,8 @@ def robust_noise(differences: NDArray[Any]) -> float:
     # np.median partitions at several places at once, which is five times slower.
     sizes, middle = np.abs(differences), differences.size // 2
     sizes.partition(middle)
-    return float(sizes[middle] / 2 + sizes[: sizes.size - middle].max() / 2) / _QUARTILE
+    lower = sizes[: sizes.size - middle]
+    return (float(sizes[middle]) / 2 + float(lower[lower.argmax()]) / 2) / _QUARTILE
 
 
 def rms_noise(differences: Floats) -> float:

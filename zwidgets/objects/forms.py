@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zwidgets.checks import Booleans, Floats
-from zwidgets.kernels.objects.run_shapes import outline_sizes
+from zwidgets.kernels.objects.run_shapes import outline_forms
 from zwidgets.objects.regions import Regions
 
 BRANCHED = 0.65  # less convex than this are plants and writing, but no leaf or butterfly
@@ -36,6 +36,4 @@ class Forms(NamedTuple):
 
 
 def forms_of(regions: Regions) -> Forms:
-    area = regions.areas().astype(np.float64)
-    hull, rectangle, ellipse, edges = outline_sizes(regions.runs, regions.starts).T
-    return Forms(area, area / hull, area / rectangle, area / ellipse, edges**2 / (16 * area))
+    return Forms(*outline_forms(regions.runs, regions.starts))

@@ -114,13 +114,13 @@ def fit_background(overview: Overview, may_be_ground: Booleans | None = None) ->
     if min(shape) < 8 or quantile(np.abs(samples), 0.9) < _NEGLIGIBLE / 2:
         return even
 
-    # A plane first: a curved surface could bend up to the skirt of an object near the border.
     points = grid.polynomials, grid.places.compress(outer.ravel(), axis=1), samples
-    plane = _trimmed_fit(points, np.ones(samples.shape[1], bool), 1)
-    rim = _trimmed_fit(points, plane.kept, 2)
-    if rim.variation < max(
-        _NEGLIGIBLE / 3, 5 * rim.scatter / math.sqrt(np.count_nonzero(rim.kept))
-    ):
+    everywhere = np.ones(samples.shape[1], bool)
+    rim = _trimmed_fit(points, everywhere, 2, rounds=1)
+    if not (rim.is_level and np.count_nonzero(rim.kept) == len(everywhere)):
+        # A plane first: a curved surface could bend up to the skirt of an object near the border.
+        rim = _trimmed_fit(points, _trimmed_fit(points, everywhere, 1).kept, 2)
+    if rim.is_level:
         return even
     samples = (blocks.take(grid.blocks[marked], axis=1) - level) / overview.span
     points = grid.polynomials, grid.places.compress(marked.ravel(), axis=1), samples
@@ -174,10 +174,18 @@ class _Surface(NamedTuple):
     scatter: float
     variation: float
 
+    @property
+    def is_level(self) -> bool:
+        """Whether it varies negligibly, or no more than its noise explains."""
+        chance = 5 * self.scatter / math.sqrt(np.count_nonzero(self.kept))
+        return self.variation < max(_NEGLIGIBLE / 3, chance)
 
-def _trimmed_fit(points: tuple[Floats, Integers, Floats], kept: Booleans, degree: int) -> _Surface:
+
+def _trimmed_fit(
+    points: tuple[Floats, Integers, Floats], kept: Booleans, degree: int, rounds: int = 8
+) -> _Surface:
     """Least squares on the samples that agree with it, starting from those `kept`."""
-    for _ in range(8):
+    for _ in range(rounds):
         coefficients, misfit, variation = fit_surface(*points, kept, degree)
         scatter = robust_noise(misfit[kept])
         previous, kept = kept, misfit <= 3 * scatter + _NEGLIGIBLE / 2

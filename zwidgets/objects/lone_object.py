@@ -74,13 +74,14 @@ def _only_part(found: Booleans, strength: Singles, levels: Levels) -> Parts | No
 
 def _shows_shade(mask: Booleans, overview: Overview, ground: Background, clutter: float) -> bool:
     """Whether enough of the mask looks like dimmed ground to be a shadow."""
-    step = overview.coarse_step
+    step, darkest = overview.coarse_step, overview.low + overview.black * overview.span
+    brightness = math.hypot(*(level - darkest for level in ground.coefficients[:, 0, 0].tolist()))
+    if ground.is_even and brightness < _SHADE_DEPTH * clutter * overview.span:
+        return False
     surface, cell = ground.coefficients, mask.size
     if not ground.is_even:
         surface, cell = ground.surface(*(places[::step] for places in overview.grid)), 1
-    light = ((surface - overview.low) / overview.span - overview.black).astype(np.float32)
-    if light.max() * math.sqrt(len(light)) < _SHADE_DEPTH * clutter:  # too dark to be dimmed
-        return False
+    light = ((surface - darkest) / overview.span).astype(np.float32)
     colours, mask = np.ascontiguousarray(overview.colours[:, ::step, ::step]), mask[::step, ::step]
     shade = like_shade(colours, overview.black, light, cell, 2 * clutter) & mask
     least = LEAST_SHADOW / 4 * np.count_nonzero(mask)

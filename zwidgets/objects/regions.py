@@ -137,8 +137,8 @@ def enclosed_regions(mask: Booleans) -> Regions:
 
 def _collect(numbered: Numbered, shape: tuple[int, ...]) -> Regions:
     runs, values, doubted = numbered
-    # Sorting 16-bit keys takes linear time.
-    keys = values.astype(np.uint16) if values.max(initial=0) < 2**16 else values
+    # Sorting many 16-bit keys takes linear time.
+    keys = values.astype(np.uint16) if len(values) > 999 and values.max() < 2**16 else values
     labels, *arrays, covered = gather_runs(
         as_input(runs, np.intp), as_input(values, np.intp), keys.argsort(kind="stable")
     )

@@ -27,7 +27,7 @@ def scan(image: NDArray[Any]) -> tuple[Integers, NDArray[Any]]:
         kept = values.nonzero()[0]
         runs.append(runs_at(places, kept, width, top))
         found.append(values.take(kept))
-    return np.concatenate(runs), np.concatenate(found)
+    return (runs[0], found[0]) if len(runs) == 1 else (np.concatenate(runs), np.concatenate(found))
 
 
 def connect(

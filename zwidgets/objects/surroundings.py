@@ -160,9 +160,11 @@ def _is_regular(whole: Booleans, may_be_box: bool = True) -> bool:
 def sheet_in(parts: Parts) -> Booleans | None:
     """The largest part less its edge, if it has the size and form of a sheet or a dish."""
     mask, areas = parts.mask, parts.forms.area
-    if min(mask.shape) < 32 or (largest := areas.max(initial=0)) <= 0.6 * _LEAST_SHEET * mask.size:
+    is_large = areas > 0.6 * _LEAST_SHEET * mask.size
+    is_sheet = is_large & parts.forms.has_regular_hull
+    if min(mask.shape) < 32 or not np.count_nonzero(is_sheet):
         return None
-    for _, box, part in parts.each(parts.forms.has_regular_hull & (areas == largest)):
+    for _, box, part in parts.each(is_sheet & (areas == areas.max())):
         whole = np.zeros_like(mask)
         whole[box] = spanned(part)
         if np.count_nonzero(whole) > _LEAST_SHEET * mask.size and _is_regular(whole[box]):

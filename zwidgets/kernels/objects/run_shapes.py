@@ -9,15 +9,14 @@ from zwidgets.kernels.jit import inlined, kernel
 
 
 @kernel
-def outline_sizes(runs: Integers, starts: Integers) -> Floats:
-    """(objects, 4): the areas of the convex hull, the smallest rectangle and the ellipse of equal
-    second moments; then the number of pixel edges on the outline.
+def outline_forms(runs: Integers, starts: Integers) -> Floats:
+    """(5, objects): the fields of `objects.forms.Forms`.
 
     The hull and the rectangle are those of the pixel centres, widened by half a pixel.
     """
-    out = np.empty((len(starts) - 1, 4))
+    out = np.empty((5, len(starts) - 1))
     x, y = np.empty(2 * len(runs) + 2), np.empty(2 * len(runs) + 2)
-    for index in range(len(out)):
+    for index in range(len(starts) - 1):
         first, stop = starts[index], starts[index + 1]
         top, left = runs[first, 0], runs[first, 1]
         corners = 0
@@ -55,9 +54,11 @@ def outline_sizes(runs: Integers, starts: Integers) -> Floats:
             yy += count * (row * row + 1 / 12)
             xy += count * middle * row
         spread = (xx - sx * sx / n) * (yy - sy * sy / n) - (xy - sx * sy / n) ** 2
-        out[index, 0], out[index, 1] = max(hull, n), rectangle if n > 1 else 1.0
-        out[index, 2] = 4 * math.pi * math.sqrt(spread) / n
-        out[index, 3] = 2 * (stop - first + n - _stacked_pixels(runs, first, stop))
+        edges = 2 * (stop - first + n - _stacked_pixels(runs, first, stop))
+        out[0, index], out[1, index] = n, n / max(hull, n)
+        out[2, index] = n / rectangle if n > 1 else 1.0
+        out[3, index] = n * n / (4 * math.pi * math.sqrt(spread))
+        out[4, index] = edges * edges / (16 * n)
     return out
 
 
