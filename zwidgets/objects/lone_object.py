@@ -96,7 +96,7 @@ def _may_cast_shadow(mask: Booleans, overview: Overview) -> bool:
     level, parts = bold_level(contrast.distance, contrast.noise_limit), Parts(mask)
     shade = mask & contrast.dimmed(coarse)
     broad, pale = (
-        np.count_nonzero(widened(narrowed(each))) / max(np.count_nonzero(mask), 1)
+        np.count_nonzero(widened(narrowed(each))) / (np.count_nonzero(mask) or 1)
         for each in (shade, shade & (contrast.distance < level / 2))
     )
     # Where only a part looks like shade, the verdict turns on the segmenter's exact outline.
