@@ -156,6 +156,13 @@ def test_errors_of_a_large_centred_disc(shape):
     assert_allclose(moments.errors(image)[orders], expected, rtol=1e-11)
 
 
+@pytest.mark.parametrize("shape", [(5, 9, 12), (70, 64, 64), (2, 300, 290), (2, 800, 801)])
+def test_errors_of_a_stack_are_those_of_its_pictures(shape):
+    images = noise(*shape) * np.arange(1, shape[0] + 1)[:, None, None]
+    expected = [zw.zernike_moments(image, 7).errors(image) for image in images]
+    assert_allclose(zw.zernike_moments(images, 7).errors(images), expected, rtol=1e-12)
+
+
 @pytest.mark.parametrize("method", ["area", "midpoint"])
 @pytest.mark.parametrize("scale", [1, 1e-200])
 def test_flat_stretches_are_skipped_without_losing_a_pixel(method, scale):

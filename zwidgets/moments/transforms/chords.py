@@ -131,21 +131,20 @@ def mean_squared_errors(values: Floats, pictures: NDArray[Any], disc: Disc, orde
     starts = np.arange(order + 1).cumsum()
 
     @np.errstate(invalid="ignore", over="ignore")  # the caller looks for non-finite results
-    def sum_chunk(chunk: tuple[int, slice]) -> Floats:
-        band, grid, series = (
-            as_input(stack[chunk]),
-            grid_of(inner, chunk[1].start),
-            chords[chunk[0]],
-        )
-        errors = np.empty((1, *band.shape))
-        synthesize_chords(series[None], grid, order, table.from_legendre, table.gegenbauer, errors)
-        sums = chord_squares(band, errors[0], series, grid, order, table.gegenbauer)
-        overlaps = series * _sums(as_input(errors), _NO_BAND, grid, order, False)[0][0]
-        sums[:order] += 2 * disc.radius**2 * np.add.reduceat(overlaps, starts)[:0:-1].cumsum()[::-1]
-        sums[:-2] += sums[-2]
-        return sums[None]
+    def sum_chunk(chunk: tuple[slice, slice]) -> Floats:
+        group, series = as_input(stack[chunk]), chords[chunk[0]]
+        grid, errors = grid_of(inner, chunk[1].start), np.empty(group.shape)
+        synthesize_chords(series, grid, order, table.from_legendre, table.gegenbauer, errors)
+        sums = np.empty((len(group), order + 3))
+        for i, picture in enumerate(group):
+            sums[i] = chord_squares(picture, errors[i], series[i], grid, order, table.gegenbauer)
+        overlaps = series * _sums(as_input(errors), _NO_BAND, grid, order, False)[0]
+        tails = np.add.reduceat(overlaps, starts, axis=1)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        sums[:, :order] += 2 * disc.radius**2 * tails
+        sums[:, :-2] += sums[:, -2:-1]
+        return sums
 
-    parts = thread_map(sum_chunk, [(index, band) for index in range(len(stack)) for band in bands])
+    parts = thread_map(sum_chunk, stack_chunks(stack.shape, order, bands))
     sums = join_chunks(parts, values.shape[:-1])
     return np.maximum(sums[..., :-2], 0) / sums[..., -1:]
 
