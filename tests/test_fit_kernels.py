@@ -39,7 +39,7 @@ def test_the_polar_grid_gives_the_sums_over_the_pixels(order, angle):
 
 
 def test_the_polar_grid_keeps_its_digits_at_its_highest_order():
-    rng, shape = np.random.default_rng(0), (320, 320)
+    rng, shape = np.random.default_rng(0), (512, 512)
     model = Model(zw.Disc.inscribed(shape), shape, MAX_GRAM_ORDER, rng.random(shape))
     values = rng.normal(size=(1, model.count))
     assert model.is_polar

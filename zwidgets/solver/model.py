@@ -39,7 +39,8 @@ class Model:
         self.weights = disc.mask(shape) if weights is None and blur else weights
         self.blur, self.count = blur, (order + 1) * (order + 2) // 2
         self.turn = zernike_turn(order, angle) if angle else None
-        is_large = math.prod(shape) + _CALL_PIXELS > 1.5 * order**2  # the polar grid is then faster
+        # With this many pixels, steps on the polar grid are faster by enough to repay its making.
+        is_large = math.prod(shape) + _CALL_PIXELS > (1.5 + order / 100) * order**2
         self.is_polar = is_large and order <= MAX_GRAM_ORDER and blur is None
         if self.weights is not None and not self.is_polar and self.weights.size <= _GROUP_PIXELS:
             self.weights = np.asarray(self.weights, float)  # floats multiply faster than booleans
