@@ -132,10 +132,11 @@ def test_a_page_waits_for_a_kernel_that_is_being_compiled_and_says_so(toys, monk
     with FileLock(page._folder / "a.lock"):
         jobs.submit(ours)
         eventually(lambda: scheduler.COMPILING in heard)
-        assert (page._folder / inventory.AWAITED).exists()
+        assert (page._folder / "a.awaited").exists()
         theirs()
     jobs.wait()
     jobs.close()
+    assert not (page._folder / "a.awaited").exists()
     assert ours.stats.cache_hits and not ours.stats.cache_misses
 
 
@@ -148,7 +149,7 @@ def test_a_page_does_not_wait_for_a_compiler_that_hangs(toys, monkeypatch):
 
 @pytest.mark.parametrize(
     ("event", "expected"),
-    [("none", "abc"), ("failure", "bc"), ("tab", "cab"), ("held", "bac"), ("awaited", "bac")],
+    [("none", "abc"), ("failure", "bc"), ("tab", "cab"), ("held", "bac"), ("awaited", "acb")],
 )
 def test_the_order_of_compiling(event, expected, toys, tmp_path, monkeypatch):
     kernels, done, lock, events = toys(), [], FileLock(tmp_path / "a.lock"), iter([event])
@@ -156,7 +157,7 @@ def test_the_order_of_compiling(event, expected, toys, tmp_path, monkeypatch):
         "failure": lambda: 1 / 0,
         "tab": lambda: (tmp_path / inventory.VISIBLE).write_text("Third"),
         "held": lock.acquire,
-        "awaited": (tmp_path / inventory.AWAITED).touch,
+        "awaited": (tmp_path / "a.awaited").touch,
     }
 
     def group(name):

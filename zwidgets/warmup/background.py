@@ -19,7 +19,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from numba.core import event
 
 from zwidgets.kernels.numba_private import is_on_disk
-from zwidgets.warmup.inventory import AWAITED, VISIBLE, all_kernels, lock_kernels
+from zwidgets.warmup.inventory import VISIBLE, all_kernels, lock_kernels, waiting_sign
 
 VARIABLE = "ZWIDGETS_COMPILE_AHEAD"
 WAITING = "zwidgets:waiting"  # a Numba event that lasts while another process has a kernel
@@ -80,9 +80,10 @@ class Warmup:
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                (self._folder / AWAITED).touch()
+                waiting_sign(lock).touch()
                 with event.trigger_event(WAITING):
                     lock.acquire(PATIENCE, poll_interval=0.02)
+                waiting_sign(lock).unlink()
         try:
             yield
         finally:

@@ -15,7 +15,7 @@ from filelock import BaseFileLock, Timeout
 
 from zwidgets.threads import set_num_threads
 from zwidgets.warmup import first_calls
-from zwidgets.warmup.inventory import AWAITED, VISIBLE, lock_kernels
+from zwidgets.warmup.inventory import VISIBLE, lock_kernels, waiting_sign
 
 _RETREAT = 0.1  # seconds, in which a page that was waiting takes its next kernel
 
@@ -35,6 +35,7 @@ class Compiler:
         self._folder = folder
         self._queue: list[Callable[[], None]] = list(first_calls.GROUPS)
         self._visible = ""
+        self._was_awaited = False  # whether a page waited for the last kernel
 
     def run(self) -> None:
         lock_kernels(self._folder, self._holding)
@@ -61,11 +62,13 @@ class Compiler:
         _end_with_parent()
         if self._follow_tab():
             raise _OtherTab
-        if _take_away(self._folder / AWAITED) or not _try(lock):
+        was_awaited, self._was_awaited = self._was_awaited, False
+        if was_awaited or not _try(lock):
             raise _Meeting
         try:
             yield
         finally:
+            self._was_awaited = _take_away(waiting_sign(lock))
             lock.release()
 
     def _follow_tab(self) -> bool:

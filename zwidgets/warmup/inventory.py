@@ -12,9 +12,7 @@ from numba.extending import is_jitted
 
 import zwidgets.kernels
 
-# Files in the shared folder, by which a page speaks to the compiler.
-VISIBLE = "visible"  # holds the title of the tab that was opened last
-AWAITED = "awaited"  # is there if a page has had to wait for a kernel
+VISIBLE = "visible"  # a file in the shared folder, with the title of the tab that was opened last
 
 
 def all_kernels() -> dict[str, Any]:
@@ -26,6 +24,11 @@ def all_kernels() -> dict[str, Any]:
         for function in vars(importlib.import_module(module.name)).values()
         if is_jitted(function) and not function.targetoptions.get("no_cpython_wrapper")
     }
+
+
+def waiting_sign(lock: BaseFileLock) -> Path:
+    """A file that is there while a page waits for this lock."""
+    return Path(lock.lock_file).with_suffix(".awaited")
 
 
 def lock_kernels(
