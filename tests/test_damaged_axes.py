@@ -197,3 +197,19 @@ def test_a_kidney_keeps_the_axis_through_its_dent(degrees):
     kidney = (np.hypot(z.real / 0.4, z.imag / 0.7) < 1) & (np.abs(z - 0.4) > 0.22)
     kidney &= np.abs(z - 0.7j) > 0.12  # a chip off one end
     assert degrees_apart(zw.symmetry_axis(kidney).angle, angle) < 3
+
+
+def test_smooth_noise_that_passes_for_damage_widens_the_interval():
+    rng, covered = np.random.default_rng(0), []
+    x, y = zw.Disc.inscribed((64, 64)).coordinates((64, 64))
+    blobs = sum(
+        np.exp(-((x - a) ** 2 + (y - b) ** 2) / 0.03)
+        for a, b in [(0.35, 0.3), (-0.35, 0.3), (0.2, -0.35), (-0.2, -0.35), (0, 0.1)]
+    )
+    for _ in range(80):
+        noise = zw.theory.blur(rng.normal(size=blobs.shape), 2)
+        axis = zw.symmetry_axis(blobs + 0.1 * noise / noise.std())
+        if axis.is_partial and axis.interval:
+            covered.append(axis.interval[0] < np.pi / 2 < axis.interval[1])
+    assert len(covered) >= 5
+    assert np.mean(covered) >= 0.8

@@ -117,9 +117,14 @@ class SymmetryAxis(Axis):
         """The standard error of `angle` due to noise, in radians; None where it is not reliable."""
         if self.caveat:
             return None
-        if self.is_partial:
-            return edge_stderr(self._fit, self._precision.noise.typical)
-        return self._precision.angle_stderr
+        precision = self._precision
+        if not self.is_partial:
+            return precision.angle_stderr
+        stderr = edge_stderr(self._fit, precision.noise.typical)
+        if not precision.noise.levels.size or not precision.coarse_noise.is_smooth:
+            return stderr
+        # Smooth noise moves whole edges, which refits under white noise do not show.
+        return math.hypot(stderr, precision.angle_stderr)
 
     @property
     def interval(self) -> tuple[float, float] | None:

@@ -44,12 +44,15 @@ class MirrorNoise:
         The degrees of freedom of all the deviations together.
     is_white
         Whether the finest scale was found to speak for all.
+    is_smooth
+        Whether the noise in the brightness has passed through a wide filter.
     """
 
     mixing: Floats
     deviations: Floats
     freedom: float
     is_white: bool
+    is_smooth: bool = False
 
     @property
     def level(self) -> float:
@@ -118,7 +121,9 @@ def mirror_noise(fit: AxisFit, weights: Floats, fine: WhitenedNoise, spared: int
         variances.append(np.maximum(found, floors[index])[_pair_degrees(fit.order)])
         freedoms.append(freedom)
     freedom = len(turn) ** 2 / np.sum(1 / np.array(freedoms))
-    return MirrorNoise(turn @ fine.whitening, np.sqrt(variances), float(freedom), False)
+    return MirrorNoise(
+        turn @ fine.whitening, np.sqrt(variances), float(freedom), False, flats[0].is_smooth
+    )
 
 
 def _pair_degrees(order: int) -> Integers:
