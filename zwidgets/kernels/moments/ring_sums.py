@@ -14,12 +14,14 @@ from zwidgets.kernels.simd import (
     four_totals,
     load,
     load_between,
+    prefetch,
     round_up,
     splat,
     total,
 )
 
 _ARC = 128  # sectors taken at a time, so that their work arrays stay in the L1 cache
+_LOOKAHEAD = 12  # rows and columns
 _STRIDE = 16  # loops are rounded up to whole vectors, since a scalar remainder is slow
 
 # Keys' interpolating cubic. Row i has the factors of t^i in the weights of four pixels, at a
@@ -65,12 +67,15 @@ def _sample_arc(
     """
     as_written()
     rows, columns = picture.shape
+    # Hardware does not foresee a walk across rows, so ask for what rings further out will read.
+    ahead = _LOOKAHEAD * (int(np.sign(right)) - int(np.sign(up)) * columns)
     for n in range(count):
         row, column = center[0] - up * work[1, n], center[1] + right * work[0, n]
         low, near = np.floor(row), np.floor(column)
         top, left = int(low) - 1, int(near) - 1
         if 0 <= top < rows - 3 and 0 <= left < columns - 3:
             samples[n] = _interpolate(picture, top, left, row - low, column - near)
+            prefetch(picture, top * columns + left + ahead)
         elif -0.5 <= row <= rows - 0.5 and -0.5 <= column <= columns - 0.5:
             for a in range(4):
                 i = min(max(top + a, 0), rows - 1)
@@ -126,11 +131,12 @@ def ring_harmonics(
     """
     work, patch = np.zeros((8, _ARC)), np.empty((4, 4))
     cosines, sines = work[0], work[1]
-    for index in range(sums.shape[1]):
-        quarter = 2 * (first + index) + 1
-        radius, step = quarter * width / 2, math.pi / 2 / quarter
-        step_cos, step_sin = math.cos(step), math.sin(step)
-        for start in range(0, quarter, _ARC):
+    rings = sums.shape[1]
+    # Arcs of neighbouring rings follow each other, since they read the same cache lines.
+    for start in range(0, 2 * (first + rings), _ARC):
+        for index in range(max(start // 2 - first, 0), rings):
+            quarter = 2 * (first + index) + 1
+            radius, step = quarter * width / 2, math.pi / 2 / quarter
             count = min(_ARC, quarter - start)
             x, y = math.cos((start + 0.5) * step), math.sin((start + 0.5) * step)
             reach = count * step * radius
@@ -138,6 +144,7 @@ def ring_harmonics(
                 center[1], x * radius, reach, pictures.shape[2]
             ):
                 continue
+            step_cos, step_sin = math.cos(step), math.sin(step)
             for n in range(count):
                 cosines[n], sines[n] = x, y
                 x, y = x * step_cos - y * step_sin, x * step_sin + y * step_cos
@@ -150,6 +157,8 @@ def ring_harmonics(
                     samples = work[4 + quadrant]
                     _sample_arc(pictures[picture], center, up, right, work, count, samples, patch)
                 _add_harmonics(work, count, sums[picture, index])
+    for index in range(rings):
+        step = math.pi / 2 / (2 * (first + index) + 1)
         for q in range(sums.shape[2]):
             # Over a sector, exp(j q phi) integrates to its central value times this.
             factor = 2 * math.sin(q * step / 2) / q if q else step
