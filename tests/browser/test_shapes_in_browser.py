@@ -33,5 +33,5 @@ def test_drag_click_and_colour_by_a_file(chromium, tmp_path):
             tmp_path / "sites.csv"
         )
         view.expect(view.panel("morphospace").locator(".zw-legend"), "<b>côte")
-        assert view.readings()["Groups"] == "2" and view.errors == []
+        assert view.settle().readings()["Groups"] == "2" and view.errors == []
         view.close()
