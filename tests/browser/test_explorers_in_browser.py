@@ -203,6 +203,30 @@ def test_drawing_pad_serves_every_explorer(view):
     assert drawing[77].max() == 0
 
 
+SLOW_PAD = """
+import time
+import zwidgets as zw
+
+class SlowPad(zw.widgets.ReconstructionExplorer):
+    def _receive(self, event):
+        time.sleep(1)
+        super()._receive(event)
+
+pad = SlowPad(order=4)
+pad.source.drawing = True
+pad
+"""
+
+
+def test_a_download_does_not_overtake_a_stroke(chromium, tmp_path):
+    with hosts.voila(tmp_path, SLOW_PAD) as server:
+        view = hosts.View(chromium, server.url).settle()
+        view.drag("picture", (0.3, 0.5), (0.7, 0.5))
+        drawing = run_script(view.download("Python").decode(), plots=False)["image"]
+        assert drawing[96, 58:135].min() == 1 and view.errors == []
+        view.close()
+
+
 def test_uploads(view, tmp_path):
     note, error = (view.page.locator(f".zw-toolbar .zw-{part}") for part in ("note", "error"))
     large, broken = tmp_path / "large.bmp", "<img src=x onerror=alert(1)>.png"

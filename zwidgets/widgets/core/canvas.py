@@ -118,7 +118,7 @@ class Canvas(anywidget.AnyWidget):
                 self.header = self.header | {"serial": self.header["serial"] + 1}
 
     def _receive(self, _: object, event: Event, buffers: object) -> None:
-        answer = {"view": event.get("view"), "text": ""}
+        answer = {"token": event.get("token"), "text": ""}
         try:
             if event["kind"] in ("ready", "progress"):
                 if event["kind"] == "ready":
@@ -130,7 +130,7 @@ class Canvas(anywidget.AnyWidget):
             else:
                 self._on_event(event)
         finally:
-            # The page sends its next event only after this answer, so none pile up.
+            # During a drag the page sends its next event only after this answer, so none pile up.
             self.send(answer)
 
 

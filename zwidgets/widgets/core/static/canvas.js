@@ -3,29 +3,38 @@
 // Sends one event at a time. While it awaits the answer, later events of the same drag merge.
 class Outbox {
   constructor(model, onAnswer) {
-    Object.assign(this, { model, view: Math.random(), waiting: [], sent: null });
+    Object.assign(this, { model, waiting: [], unanswered: new Map(), awaited: null });
     model.on("msg:custom", (answer) => {
-      if (answer.view !== this.view) return;
-      onAnswer(this.sent, answer);
-      this.next();
+      const sent = this.unanswered.get(answer.token); // all views get the answer
+      if (!this.unanswered.delete(answer.token)) return;
+      onAnswer(sent, answer);
+      if (answer.token === this.awaited) this.next();
     });
   }
 
   post(event) {
     const last = this.waiting.at(-1);
-    if (last && !last.done && ["kind", "panel", "subject"].every((k) => last[k] === event[k])) {
+    if (last && ["kind", "panel", "subject"].every((k) => last[k] === event[k])) {
       if (event.points) event.points = [...last.points, ...event.points.slice(1)];
       this.waiting.pop();
     }
     this.waiting.push(event);
-    if (!this.sent) this.next();
+    if (event.done) this.flush();
+    else if (this.awaited === null) this.next();
+  }
+
+  // Other controls send their messages directly, and would overtake what waits here.
+  flush() {
+    while (this.waiting.length) this.next();
   }
 
   next() {
     clearTimeout(this.timer);
-    this.sent = this.waiting.shift();
-    if (!this.sent) return;
-    this.model.send({ ...this.sent, view: this.view });
+    const event = this.waiting.shift();
+    this.awaited = event ? Math.random() : null;
+    if (!event) return;
+    this.unanswered.set(this.awaited, event);
+    this.model.send({ ...event, token: this.awaited });
     this.timer = setTimeout(() => this.next(), 5000); // continue if no answer comes
   }
 }
@@ -123,8 +132,10 @@ function render({ model, el }) {
   themes.observe(document.body, { attributes: true });
   const sizes = new ResizeObserver(() => requestAnimationFrame(adapt));
   sizes.observe(root);
-  // Controls under More may be rendered after the canvas, so name them on focus too.
-  const focused = (event) => nameControls(event.target.closest?.(".zw"));
+  function focused(event) {
+    outbox.flush(); // nudges by keys have no last event
+    nameControls(event.target.closest?.(".zw")); // those under More may be rendered late
+  }
   document.addEventListener("focusin", focused);
 
   // marimo reports each trait of a message as it sets it, before the others.
