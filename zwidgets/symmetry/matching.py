@@ -11,6 +11,7 @@ from zwidgets.arrays import arrange_pictures, flatten_alpha, has_alpha
 from zwidgets.checks import Floats, Shape
 from zwidgets.display import Result
 from zwidgets.geometry import Disc, with_margin
+from zwidgets.resample import blurred
 from zwidgets.symmetry.cropping import (
     MAX_SHIFT,
     WINDOW_EDGE,
@@ -81,12 +82,12 @@ class Match(Result):
     @cached_property
     def aligned(self) -> Floats:
         """Picture a as it falls on the pixels of b; NaN where it does not reach."""
-        from scipy.ndimage import affine_transform, gaussian_filter
+        from scipy.ndimage import affine_transform
 
         source, target = self._pictures
         source, shape = source.astype(np.float64), (target.shape[1], target.shape[2])
         if self.scale < 0.75:  # shrinking without smoothing would alias
-            source = gaussian_filter(source, (1 / self.scale - 1) / 2, axes=(1, 2))
+            source = blurred(source, (1 / self.scale - 1) / 2)
         inverse = self._matrix().T / self.scale**2
         offset = self.disc_a.center - inverse @ self.disc_b.center
         out = np.array(
@@ -174,7 +175,7 @@ def match(
     b = locate((shown_b, None), disc_b, order, "image_b")
     if len(a.channels) != len(b.channels):
         raise ValueError(f"image_a has {len(a.channels)} channels, but image_b {len(b.channels)}")
-    pictures = a.channels.copy(), b.channels.copy()
+    pictures = _copies(a.channels, b.channels)
 
     def matched(views: Pair, refine: bool) -> Match:
         result = _matched(*views, order, reflect, refine, channel_axis, pictures)
@@ -206,6 +207,12 @@ def _shown(images: dict[str, ArrayLike], channel_axis: int | None) -> list[np.nd
     return [
         flatten_alpha(p) if is_clear else p for p, is_clear in zip(pictures, are_clear, strict=True)
     ]
+
+
+def _copies(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In one allocation. glibc reuses one large block, but maps two afresh in every call."""
+    both = np.concatenate([a, b], axis=None)
+    return both[: a.size].reshape(a.shape), both[a.size :].reshape(b.shape)
 
 
 def _matched(

@@ -10,7 +10,7 @@ from zwidgets.checks import Floats
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
 from zwidgets.kernels.symmetry.ring_samples import sample_rings
-from zwidgets.resample import binned
+from zwidgets.resample import binned, blurred
 
 MOST_PETALS = 24
 _BLUR = 0.22  # of the spacing of the rings
@@ -63,11 +63,9 @@ def rings_of(
 
 def smoothed(rings: Rings, spacing: float) -> Rings:
     """For rings `spacing` pixels apart, between which a sharp edge would make waves of its own."""
-    from scipy.ndimage import gaussian_filter
-
     step = max(1, int(spacing / 2 / rings.factor))
     pixels, factor = binned(rings.pixels.transpose(2, 0, 1), None, step), rings.factor * step
-    pixels = gaussian_filter(pixels, _BLUR * spacing / factor, axes=(1, 2), truncate=3)
+    pixels = blurred(pixels, _BLUR * spacing / factor)
     origin = rings.origin + (factor - rings.factor) / 2
     return replace(rings, pixels=as_input(pixels.transpose(1, 2, 0)), origin=origin, factor=factor)
 

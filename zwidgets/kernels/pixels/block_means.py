@@ -20,33 +20,59 @@ def block_means(
     holds the sum of `factor` samples.
     """
     (rows, width), channels = picture.shape, len(out)
-    gaps, nothing = np.zeros(width), picture.dtype.type(0)
+    counts, known = np.empty(width, sums.dtype), np.empty(out.shape[2])
+    last = width // channels - (out.shape[2] - 1) * factor  # columns in the last block
     for top in range(0, rows, factor):
-        height, missing = min(factor, rows - top), 0
+        lines = picture[top : top + factor]
+        _sum_rows(lines, sums)
+        has_gaps = False
         for place in range(width):
-            sums[place] = 0.0
-        for row in range(top, top + height):
-            line = picture[row]
-            for place in range(width):
-                known = line[place] == line[place]
-                sums[place] += line[place] if known else nothing
-                missing += 0 if known else 1
-        if missing:
-            for row in range(top, top + height):
-                for place in range(width):
-                    gaps[place] += picture[row, place] != picture[row, place]
+            has_gaps |= sums[place] != sums[place]
+        if has_gaps:
+            _sum_known_rows(lines, sums, counts)
         for channel in range(channels):
             means = out[channel, first + top // factor]
+            _sum_blocks(sums[channel:], factor, channels, last, means)
+            if has_gaps:
+                _sum_blocks(counts[channel:], factor, channels, last, known)
+            else:
+                known.fill(factor * len(lines))
+                known[-1] = last * len(lines)
             for block in range(len(means)):
-                start = block * factor * channels + channel
-                count = min(factor, width // channels - block * factor)
-                total, known_count = 0.0, float(count * height)
-                for step in range(count):
-                    total += sums[np.uintp(start + step * channels)]
-                for step in range(count if missing else 0):
-                    known_count -= gaps[start + step * channels]
-                    gaps[start + step * channels] = 0.0
-                means[block] = total / known_count
+                means[block] /= known[block]
+
+
+@inlined
+def _sum_rows(lines: NDArray[Any], sums: NDArray[Any]) -> None:
+    odd = len(lines) % 2
+    for place in range(len(sums)):
+        sums[place] = lines[0, place] if odd else 0
+    for row in range(odd, len(lines), 2):
+        upper, lower = lines[row], lines[row + 1]
+        for place in range(len(sums)):
+            sums[place] = sums[place] + upper[place] + lower[place]
+
+
+@inlined
+def _sum_known_rows(lines: NDArray[Any], sums: NDArray[Any], counts: NDArray[Any]) -> None:
+    for place in range(len(sums)):
+        sums[place] = counts[place] = 0
+    for row in range(len(lines)):
+        line = lines[row]
+        for place in range(len(sums)):
+            is_known = line[place] == line[place]
+            sums[place] += line[place] if is_known else 0
+            counts[place] += is_known
+
+
+@inlined
+def _sum_blocks(line: NDArray[Any], factor: int, stride: int, last: int, out: Floats) -> None:
+    """Sum every `stride`-th value in blocks of `factor`. The last block has `last` of them."""
+    out.fill(0.0)
+    for step in range(factor):
+        later = line[step * stride :]
+        for block in range(len(out) - (step >= last)):
+            out[block] += later[np.uintp(block * factor * stride)]
 
 
 @kernel
