@@ -12,8 +12,7 @@ from zwidgets.symmetry.photographs.patches import Patches, gaussian_matrix
 
 ANGLE_STEP = math.pi / 24
 
-# Between the rows of patches that vote. In a whole photograph, closer rows find no more axes.
-_ROW_STEP, _NEAR_ROW_STEP = 4, 2
+_NEAR_ROW_STEP = 2  # between the rows of patches that vote
 _LENGTH = 0.85  # of the Gaussian window along a line, in radii
 _BLUR = 1.4  # across lines, to tolerate a little perspective
 _SIZE_POWER = 0.5  # votes are divided by this power of the radius
@@ -22,17 +21,20 @@ _WEAKEST = 0.15  # proposals need this share of the best score at their angle
 _FAR_COST = 0.2  # the share of its votes that a line loses at the end of its reach
 
 
-def propose(patches: Patches, angles: Floats, radii: Floats) -> Floats:
-    """Rows of (score, angle, row, column, radius): the local maxima of the votes."""
+def propose(patches: Patches, angles: Floats, radii: Floats, row_step: int) -> Floats:
+    """Rows of (score, angle, row, column, radius): the local maxima of the votes.
+
+    The rows of patches that vote are `row_step` apart.
+    """
     rows, columns = patches.records.shape[:2]
     found = []
-    for maps, lines in _vote_maps(patches, angles, radii, _ROW_STEP):
+    for maps, lines in _vote_maps(patches, angles, radii, row_step):
         floor = max(_LEAST_VOTES, _WEAKEST * float(maps.max()))
         found.append(kernels.local_maxima(maps, lines, floor))
     counts = [len(peaks) for peaks in found]
     angle, cos, sin = np.repeat([angles, np.cos(angles), np.sin(angles)], counts, axis=1)
     score, ring, bins, across = np.concatenate(found).T
-    along = bins * (_ROW_STEP * kernels.ROWS_PER_BIN)
+    along = bins * (row_step * kernels.ROWS_PER_BIN)
     down, right = -along * sin - across * cos, along * cos - across * sin
     row, column = (rows - 1) / 2 + down, (columns - 1) / 2 + right
     is_inside = (np.abs(down) < rows / 2 - 2) & (np.abs(right) < columns / 2 - 2)

@@ -24,6 +24,8 @@ MAX_COUNT = 100
 # gets fewer, since it cannot show the small objects that the rest would find.
 _NODES_PER_PIXEL, _FEWEST_NODES, _MOST_NODES = 0.75, 88, 104
 _RADII = np.array([0.1, 0.14, 0.2, 0.28, 0.4, 0.55])  # of that side
+# Nodes between the rows that vote, in a large and a small picture. Closer rows find no more axes.
+_ROW_STEP, _SMALL_ROW_STEP = 4, 6
 _LEEWAY = math.radians(15)  # about the vertical, or about a given angle
 
 # Photographers tend to stand their subject upright and near the middle.
@@ -32,7 +34,7 @@ _UPRIGHT_WIDTH = math.radians(15)
 _CENTRE_BONUS = 1.0
 _CENTRE_WIDTH = 0.25  # of the picture's height and width
 
-_SHORTLIST = 12
+_SHORTLIST = 8
 _SHARPNESS_POWER, _SHARPNESS_NODES = 0.4, 300
 # Rounds of polish: the size of the steps, and the most nodes that judge them.
 _ROUGH, _FINE = ((1.0, 80), (0.6, 150)), ((0.3, 300),)
@@ -94,7 +96,8 @@ def search_photo(pixels: NDArray[Any], count: int, upright: bool = False) -> lis
     corner = (sides - 1 - (shape - 1) * pitch) / 2
     patches = describe(pixels, tuple(corner), pitch, tuple(shape))
     angles, limits = _angles(math.pi / 2 if upright else None)
-    proposals = lines.propose(patches, angles, nodes * _RADII)
+    row_step = _SMALL_ROW_STEP if nodes < _MOST_NODES else _ROW_STEP
+    proposals = lines.propose(patches, angles, nodes * _RADII, row_step)
     proposals[:, 0] *= _prior(proposals, shape)
 
     ranked = islice(_rank(patches, proposals, limits), count)
