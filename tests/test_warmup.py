@@ -14,6 +14,7 @@ import pytest
 from filelock import FileLock
 
 import zwidgets as zw
+from zwidgets.io import encode_image
 from zwidgets.kernels.numba_private import is_on_disk
 from zwidgets.warmup import background, compiler, first_calls, inventory
 from zwidgets.widgets.core import scheduler
@@ -192,11 +193,44 @@ def test_a_page_comes_before_its_object_is_found_and_names_its_tab(make, monkeyp
     assert dashboard["reconstruction"].result.disc == zw.Disc.around(zw.samples.butterfly(48))
 
 
-def test_a_first_picture_whose_object_cannot_be_sought_says_why(make):
-    explorer = make(zw.widgets.ReconstructionExplorer, zw.samples.butterfly(32) * 1e307)
+def test_an_upload_and_a_disc_do_not_wait_for_the_search_for_an_object(make, monkeypatch):
+    def slowly(picture):
+        sought.set()
+        assert found.wait(20)
+        return object_disc(picture)
+
+    sought, found, object_disc = threading.Event(), threading.Event(), Picture.object_disc
+    monkeypatch.setattr(Picture, "object_disc", slowly)
+    dashboard = make(zw.explore, zw.samples.butterfly(48))
+    source, placed = dashboard.source, zw.Disc((20, 20), 15)
+    assert sought.wait(20)
+    source.disc = placed
+    upload = encode_image(zw.samples.load("leaf", 64), ".png", clip=True)
+    source._uploaded("leaf.png", upload)
+    source.wait()
+    work = source._work()
+    assert work["own"] == (("leaf.png", upload, 0, None),) and work["shown"] == 0
+    for name in "source", "symmetry":  # as after a reload
+        part = source.keeper._parts[name]
+        assert part.resume(part.work()) == []
+    found.set()
+    assert dashboard.result.disc == object_disc(source.picture) and source.placed_disc is None
+    source._choose(source._first_entry())
+    assert dashboard.result.disc == placed
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_picture_whose_object_cannot_be_sought_says_why(make, is_first):
+    huge = zw.samples.butterfly(32) * 1e307
+    explorer = make(zw.widgets.ReconstructionExplorer, huge if is_first else "leaf")
+    if not is_first:
+        assert explorer.result
+        explorer.load(huge)
     with pytest.raises(ValueError, match="scale it down"):
         explorer.result  # noqa: B018
     assert "scale it down" in explorer.canvas.error
+    header = explorer.canvas.header
+    assert header["stale"] == header["panels"] and not header["readings"]
     explorer.load("spot")
     assert explorer.result.order == 30 and explorer.canvas.error == ""
 

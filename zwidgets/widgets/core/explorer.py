@@ -296,8 +296,11 @@ class Explorer(ipw.VBox):
         return {name: getattr(self, name) for name in self._setting_names}
 
     def _snapshot(self) -> State:
-        with self.source.changing:
-            return self._state(self.source.disc)
+        while True:
+            disc = self.source.disc  # outside the lock, since it may have to seek the object
+            with self.source.changing:
+                if self.source.subject[1] is disc:
+                    return self._state(disc)
 
     def _state(self, disc: Disc) -> State:
         source, settings = self.source, MappingProxyType(self._setting_values())

@@ -81,10 +81,11 @@ class FrameLoop:
 
     def _draw(self, pause: float) -> None:
         try:
-            state = self._snapshot()  # the first one looks for the object, which can fail
+            state = self._snapshot()  # it may look for the object, which can fail
         except Exception as error:
             self._failure = error
-            raise
+            self._canvas.show(Frame(None, dict(self._canvas.panels)), plain_words(error))
+            return
         try:
             for frame in self._frames(state):
                 self.shown, self._failure = (state, frame), None

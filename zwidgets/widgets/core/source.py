@@ -45,7 +45,7 @@ class Source(traitlets.HasTraits):
     ----------
     subject
         The picture and its disc. They change together, so no view sees one without the other.
-        The first picture's disc is None until `disc` or `automatic_disc` is read.
+        A new picture's disc is None until `disc` or `automatic_disc` is read.
     drawing
         Whether the pointer draws on the picture.
     toolbar
@@ -127,11 +127,14 @@ class Source(traitlets.HasTraits):
     @property
     def automatic_disc(self) -> Disc:
         """The disc around the object, which a new picture starts with."""
-        with self.changing:
-            if self._automatic is None:
-                self._automatic = self.picture.object_disc()
-                self.subject = self.picture, self.subject[1] or self._automatic
-            return self._automatic
+        while not (found := self._automatic):
+            picture = self.picture
+            found = picture.object_disc()  # which may compile, so `changing` is not held
+            with self.changing:
+                if self.picture is picture and not self._automatic:
+                    self._automatic = found
+                    self.subject = picture, self.subject[1] or found
+        return found
 
     @property
     def placed_disc(self) -> Disc | None:
@@ -244,16 +247,13 @@ class Source(traitlets.HasTraits):
             self._choose(_blank_pad())
 
     def _open(self, picture: Picture, own: OwnPicture | None, disc: Disc | None = None) -> None:
-        automatic = None  # the first is left to an explorer's thread, so the page comes at once
-        if self.subject:
-            is_pad = own is not None and own.is_drawing
-            automatic = Disc.inscribed(picture.shape) if is_pad else picture.object_disc()
-        self._current = own
-        if own and own not in self._own:
-            self._own = [*self._own, own]
+        """An explorer's thread seeks the object, so the picture is listed and saved at once."""
         with self.changing:
-            self._automatic = automatic
-            self._show(picture, disc or automatic)
+            self._current = own
+            if own and own not in self._own:
+                self._own = [*self._own, own]
+            self._automatic = Disc.inscribed(picture.shape) if own and own.is_drawing else None
+            self._show(picture, disc)
 
     def _show(self, picture: Picture, disc: Disc | None) -> None:
         same_stack = bool(self.subject) and self.picture.pages == picture.pages > 1
@@ -276,7 +276,7 @@ class Source(traitlets.HasTraits):
         if not (own and own.is_drawing):
             self.drawing = False
         with self.changing:
-            self.subject = picture, disc
+            self.subject = picture, disc or self._automatic
 
     def _work(self) -> Work:
         """A picture that Python gave is not saved, since the same code gives it again."""
@@ -307,7 +307,9 @@ class Source(traitlets.HasTraits):
             shown.page, shown.disc = work["page"], None
         self._choose(shown)
         if digest_of(self.picture) == work["picture"]:
-            self.disc, self.drawing = work["disc"] or self.automatic_disc, work["drawing"]
+            if work["disc"]:
+                self.disc = work["disc"]
+            self.drawing = work["drawing"]
         return []
 
 

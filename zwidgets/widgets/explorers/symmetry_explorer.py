@@ -211,7 +211,8 @@ class SymmetryExplorer(Explorer):
         return super()._work() | {"placed": self._placed}
 
     def _resume(self, work: Work) -> list[str]:
-        self._placed = self.source.disc if self.source.disc == work.get("placed") else None
+        disc = self.source.placed_disc
+        self._placed = disc if disc == work.get("placed") else None
         return super()._resume(work)
 
     def _picture_after_error(self, state: State) -> ImagePanel:
