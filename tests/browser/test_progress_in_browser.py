@@ -32,6 +32,9 @@ def test_the_bar_follows_the_compiler_and_goes_with_it(chromium, tmp_path):
         bar = view.page.get_by_role("progressbar", name="Code compiled")
         expect(bar).to_have_attribute("value", "0.25", timeout=hosts.PATIENCE)
         report(0.5)
+        expect(bar).to_have_attribute("value", "0.5", timeout=hosts.PATIENCE)
+        shares = view.page.locator(".zw-compiling progress")
+        assert set(shares.evaluate_all("bars => bars.map((bar) => bar.value)")) == {0.5}
         view.open("Basis")
         expect(bar).to_have_attribute("value", "0.5", timeout=hosts.PATIENCE)
         report(0)

@@ -10,13 +10,21 @@ class CompilerProgress {
     this.bars = [this.line, waiting].map((parent) => html("progress", "", parent));
     for (const bar of this.bars) bar.ariaLabel = "Code compiled for this computer";
     this.ask = () => (summary.clientWidth ? post({ kind: "progress", done: false }) : this.wait());
-    this.show(null);
+    this.tabs = () => summary.closest(".jupyter-widget-tab") ?? summary;
+    this.follow = ({ detail }) => detail.tabs === this.tabs() && this.draw(detail.share);
+    document.addEventListener("zw-compiled", this.follow);
+    this.draw(null);
   }
 
+  // Hidden tabs hear of it too, or the bar would jump back when one is opened.
   show(share) {
+    document.dispatchEvent(new CustomEvent("zw-compiled", { detail: { share, tabs: this.tabs() } }));
+  }
+
+  draw(share) {
     for (const part of [this.line, ...this.bars]) part.hidden = share === null;
     for (const bar of this.bars) bar.value = share ?? 0;
-    this.stop();
+    clearTimeout(this.timer);
     if (share !== null) this.wait();
   }
 
@@ -25,6 +33,7 @@ class CompilerProgress {
   }
 
   stop() {
+    document.removeEventListener("zw-compiled", this.follow);
     clearTimeout(this.timer);
   }
 }
