@@ -13,6 +13,14 @@ function showActions(parent, actions, post, repeat = false) {
   });
 }
 
+// Remarks come and go during a drag. If that moved the panels, it would bend a stroke.
+function holdInPlace(panel) {
+  const summary = panel.closest(".zw-canvas").querySelector(".zw-summary");
+  summary.style.height = getComputedStyle(summary).height;
+  summary.style.overflow = "clip";
+  return () => summary.removeAttribute("style");
+}
+
 class PanelView {
   constructor(name, kind, post) {
     this.kind = kind;
@@ -48,6 +56,7 @@ class PanelView {
   }
 
   remove() {
+    this.drag?.letGo();
     this.sizes.disconnect();
     this.root.remove();
   }
@@ -134,7 +143,8 @@ class PanelView {
     if (!grip && !tool) return this.hover(from);
     const mark = grip && marks[group.dataset.mark];
     const start = { x: event.clientX, y: event.clientY };
-    this.drag = { id: event.pointerId, grip, mark, from, start, subject, points: [] };
+    const letGo = holdInPlace(this.root);
+    this.drag = { id: event.pointerId, grip, mark, from, start, subject, letGo, points: [] };
     this.hover(null);
     if (event.isTrusted) this.stage.setPointerCapture(event.pointerId);
     if (!grip) this.dragTo(from, false);
@@ -153,6 +163,7 @@ class PanelView {
     const clicked = event.type === "pointerup" && this.settings.tool === "pick";
     if (this.drag.last) this.dragTo(this.drag.last, true);
     else if (clicked) this.post({ kind: "pick", ...this.drag.from });
+    this.drag.letGo();
     this.drag = null;
   }
 
