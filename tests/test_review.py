@@ -113,6 +113,14 @@ def test_a_stroke_keeps_the_tool_with_which_it_began(make, folder):
     assert explorer.strokes[0].kind == "background"
 
 
+def test_a_stroke_cut_off_by_a_reload_is_not_joined_to_the_next(make, folder):
+    explorer = make(folder, view="picture", tool="background")
+    act(explorer, "paint", "whole", points=ON_LEAF, done=False)
+    act(explorer, "paint", "whole", points=ONTO_CARD)
+    act(explorer, "paint", "whole", points=ONTO_CARD)
+    assert explorer.strokes[0] == explorer.strokes[1]
+
+
 def test_clearing_and_strokes_are_undone_in_turn(make, folder):
     explorer = make(folder)
     paint(explorer, "object", ON_LEAF)

@@ -1,5 +1,7 @@
 """A frame that comes first shows the change, and the last one is the library's result."""
 
+import threading
+
 import numpy as np
 import pytest
 from naive_widgets import act, bench
@@ -7,12 +9,15 @@ from numpy.testing import assert_allclose
 
 import zwidgets as zw
 from zwidgets.widgets import (
+    BasisExplorer,
     ReconstructionExplorer,
     ReviewExplorer,
     ShapesExplorer,
     SymmetryExplorer,
+    VolumeExplorer,
 )
 from zwidgets.widgets.core.picture import stroke_cover
+from zwidgets.widgets.core.showing import with_still
 from zwidgets.widgets.explorers import reconstruction_explorer
 from zwidgets.widgets.explorers.review import review_frames
 
@@ -86,6 +91,44 @@ def test_a_stroke_that_never_ends_still_gives_the_result_or_its_error(make):
     paint(explorer, (0, 10), (48, 10), (48, 40), (0, 40))
     with pytest.raises(ValueError, match="Clear the hole"):
         explorer.result  # noqa: B018
+
+
+def pause_after(explorer, count):
+    """Have the thread stop after `count` more frames. Return events: it stopped, it may go on."""
+    stopped, going_on, frames = threading.Event(), threading.Event(), explorer._loop._frames
+
+    def pausing(state):
+        for number, frame in enumerate(frames(state)):
+            if number == count:
+                stopped.set()
+                going_on.wait(60)
+            yield frame
+
+    explorer._loop._frames = pausing
+    return stopped, going_on
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_a_still_is_neither_a_draft_nor_the_frame_before(make, count):
+    explorer = make(SymmetryExplorer, zw.samples.butterfly(48), order=20, painting=True)
+    assert explorer.frame
+    stopped, going_on = pause_after(explorer, count)
+    paint(explorer, (14, 20), (14, 26))
+    assert stopped.wait(60)
+    still = explorer._glimpse(0)
+    going_on.set()
+    assert list(still.panels) == ["picture"] and np.isnan(still.panels["picture"].values).any()
+    assert explorer._glimpse(None) is explorer.frame
+
+
+@pytest.mark.parametrize("kind", [ReviewExplorer, ShapesExplorer, BasisExplorer, VolumeExplorer])
+def test_a_late_still_is_no_picture_that_the_explorer_does_not_study(make, kind, tmp_path):
+    zw.write_image(tmp_path / "bench.png", bench(seed=1), depth=8)
+    explorer = make(kind, *[tmp_path] * (kind is ReviewExplorer), active=False)
+    _, going_on = pause_after(explorer, 0)
+    bundle = with_still({}, lambda _: explorer._glimpse(0))
+    going_on.set()
+    assert bundle == {} and explorer._glimpse(None) is explorer.frame
 
 
 def test_the_end_of_a_drag_needs_no_pause(make, monkeypatch):

@@ -214,7 +214,13 @@ class Explorer(ipw.VBox):
 
     def _picture_after_error(self, state: State) -> ImagePanel:
         """The picture panel when `_frames` has failed. It must compute nothing that can fail."""
+        if not self._studies_picture():
+            return ImagePanel(self.title, np.full((1, 1), np.nan), (0, 1))
         return picture_panel.picture_panel(state)
+
+    def _studies_picture(self) -> bool:
+        """Whether the source's picture may stand in for a frame that is late or has failed."""
+        return self.uses_picture
 
     def _work(self) -> Work:
         """What is saved. Extend it, and `_resume`, only for work that no setting holds."""
@@ -280,6 +286,8 @@ class Explorer(ipw.VBox):
     def _source_changed(self, change: Any) -> None:
         if change.name == "subject" and change.old[0] is not change.new[0]:
             self._change_picture(change.old[0], change.new[0])
+        elif change.name == "subject" and not (change.old[1] or self.source.placed_disc):
+            return  # the object has been found, which every frame of this picture waits for
         self.refresh()
 
     def _change_picture(self, old: Picture, new: Picture) -> None:
@@ -306,9 +314,10 @@ class Explorer(ipw.VBox):
         source, settings = self.source, MappingProxyType(self._setting_values())
         return State(settings, source.picture, disc, source.placed_disc is None, source.drawing)
 
-    def _glimpse(self, seconds: float | None) -> Frame:
-        """The frame that is ready within `seconds`, or else just the picture."""
-        if frame := self._loop.glimpse(seconds):
+    def _glimpse(self, seconds: float | None) -> Frame | None:
+        """The frame that is ready within `seconds`, or else just the picture, if it has one."""
+        frame = self._loop.glimpse(seconds)
+        if frame or not self._studies_picture():
             return frame
         picture, disc = self.source.subject
         state = self._state(disc or Disc.inscribed(picture.shape))

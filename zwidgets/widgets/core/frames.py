@@ -65,9 +65,10 @@ class FrameLoop:
         return self.shown
 
     def glimpse(self, seconds: float | None) -> Frame | None:
-        """The frame that is ready within `seconds`, if there is one."""
+        """The complete frame of the current settings, if it is ready within `seconds`."""
         self._wait(seconds)
-        return self.shown[1] if self.shown and not self._failure else None
+        is_ready = self.scheduler.is_idle and not self._failure
+        return self.shown[1] if self.shown and is_ready else None
 
     def close(self) -> None:
         self._closed, self.shown = True, None

@@ -88,6 +88,11 @@ class Scheduler:
         """Whether a job is waiting to take the running one's place."""
         return self._latest is not None
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether all work is done."""
+        return not self._serving
+
     def stays_latest(self, seconds: float) -> bool:
         """Wait up to `seconds`, and return whether no newer job has been submitted."""
         with self._changed:

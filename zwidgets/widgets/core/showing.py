@@ -27,7 +27,9 @@ class PlainControls(anywidget.AnyWidget):
     root = traitlets.Instance(ipw.Box).tag(sync=True, **ipw.widget_serialization)
 
 
-def with_still(bundle: dict[str, Any], glimpse: Callable[[float | None], Frame]) -> dict[str, Any]:
+def with_still(
+    bundle: dict[str, Any], glimpse: Callable[[float | None], Frame | None]
+) -> dict[str, Any]:
     """A widget's MIME bundle, with a PNG of the frame that `glimpse` gives within some seconds."""
     if "VOILA_PREHEAT" in os.environ:  # Voila sets it in each kernel, and saves no notebook
         return bundle
@@ -38,4 +40,6 @@ def with_still(bundle: dict[str, Any], glimpse: Callable[[float | None], Frame])
     frame = glimpse(PATIENCE if kernel and not is_unattended else None)
     if is_unattended:  # its HTML would prefer the widget, which is dead without a kernel
         del bundle[_WIDGET_VIEW]
+    if frame is None:
+        return bundle
     return bundle | {"image/png": base64.b64encode(export.still(frame)).decode()}

@@ -110,6 +110,9 @@ class BasisExplorer(Explorer):
         if not self._updating:
             self.q = change.new
 
+    def _studies_picture(self) -> bool:
+        return False
+
     def _frames(self, state: State) -> Iterator[Frame]:
         family, view = FAMILIES[state.family], steps.compute(**_settings(state), run=self._cache)
         (p, q), part = view.pair, view.part

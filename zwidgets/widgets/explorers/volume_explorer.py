@@ -20,7 +20,7 @@ from zwidgets.widgets.core.advice import plain_words
 from zwidgets.widgets.core.canvas import Event
 from zwidgets.widgets.core.explorer import Explorer
 from zwidgets.widgets.core.keeper import Work
-from zwidgets.widgets.core.panels import Frame, ImagePanel, readings_of
+from zwidgets.widgets.core.panels import Frame, readings_of
 from zwidgets.widgets.core.source import Source
 from zwidgets.widgets.core.state import State
 from zwidgets.widgets.core.transfer import Upload
@@ -247,9 +247,6 @@ class VolumeExplorer(Explorer):
         chart = replace(cache(rms_error_chart, view.errors), marks=marks, span=6, tool="scrub")
         readings = readings_of(view.numbers, _TEMPLATES)
         yield replace(frame, panels=panels | {"errors": chart}, readings=readings)
-
-    def _picture_after_error(self, state: State) -> ImagePanel:
-        return ImagePanel("Volume", np.full((1, 1), np.nan), (0, 1))
 
     def _move(self, panel: str, down: float, across: float) -> None:
         view, place = self._shown.details, list(self._shown.details.place)

@@ -203,8 +203,11 @@ class ReviewExplorer(Explorer):
                 self._shelf.put(self.edits, self.dropped, change.new)
                 self._specimens, self.edits, self.dropped = None, {}, ()
 
+    def _studies_picture(self) -> bool:
+        return not self._measurements.has_files(self.uploaded)
+
     def _picture_changed(self) -> None:
-        if not self._measurements.has_files(self.uploaded):
+        if self._studies_picture():
             self.sheet = 1
 
     def _work(self) -> Work:
@@ -324,7 +327,8 @@ class ReviewExplorer(Explorer):
 
     def _on_paint(self, event: Event) -> None:
         subject = self._subject(event)
-        if subject != self._open_stroke[0]:
+        # A stroke goes on from its last point. One that a reload has cut off never does.
+        if subject != self._open_stroke[0] or self._open_stroke[1][-1:] != event["points"][:1]:
             self._open_stroke = subject, []
         points = self._open_stroke[1]
         for point in event["points"]:

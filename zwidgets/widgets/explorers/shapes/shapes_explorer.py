@@ -194,6 +194,9 @@ class ShapesExplorer(Explorer):
         self._offer_columns()
         return source.fit(order, lambda done, total: self._report(f"Outlines: {done} of {total}"))
 
+    def _studies_picture(self) -> bool:
+        return False
+
     def _frames(self, state: State) -> Iterator[Frame]:
         source, remark = self._specimens(state)
         space = self._cache(self._fit, source, state.order)
