@@ -29,11 +29,13 @@ with _naming_the_cause():
     from numba.core.base import BaseContext
     from numba.core.codegen import get_host_cpu_features
     from numba.core.cpu import CPUTargetOptions
+    from numba.core.runtime.context import NRTContext
 
     # These are needed only while compiling, where a missing one gives pages of traceback.
     attrgetter("alloca_once", "do_boundscheck", "get_item_pointer")(cgutils)
-    attrgetter("get_or_insert_function", "true_bit", "unpack_tuple")(cgutils)
-    attrgetter("enable_boundscheck", "make_array")(BaseContext)
+    attrgetter("get_or_insert_function", "memset", "true_bit", "unpack_tuple")(cgutils)
+    attrgetter("enable_boundscheck", "make_array", "nrt", "populate_array")(BaseContext)
+    attrgetter("meminfo_alloc_aligned", "meminfo_data")(NRTContext)
     attrgetter("_nrt", "forceinline", "no_cfunc_wrapper", "no_cpython_wrapper")(CPUTargetOptions)
 
     _chosen = vars(config)["CPU_FEATURES"]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.simd import (
     LANES,
@@ -158,8 +159,8 @@ def correlate_blocks(
     as_written()
     (rows, columns), length, width = picture.shape, len(taps), taps.shape[1]
     kept, lead = length - height + 1, round_up(width - 1, _STRIP)
-    spectrum = np.empty((length, 2, (round_up(columns, _STRIP) + lead) | LANES))
-    strip = np.empty((length, 2, _STRIP))
+    spectrum = aligned_empty((length, 2, (round_up(columns, _STRIP) + lead) | LANES))
+    strip = aligned_empty((length, 2, _STRIP))
     # The rows above a pair of blocks are overwritten by then, so they are read from a copy.
     above, next_above = np.zeros((origin[0], columns)), np.zeros((origin[0], columns))
     for top in range(0, rows, 2 * kept):

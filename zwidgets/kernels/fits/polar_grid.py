@@ -10,6 +10,7 @@ Arrays on the grid are (tiles of rings, parts, rows, rings in a tile). Rows are 
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import kernel, subroutine
 from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
 from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, new_state, project, restart
@@ -104,8 +105,8 @@ def series_at_nodes(values: Floats, order: int, tables: Tables) -> Floats:
     """The four parts of one series, at the grid's nodes."""
     as_written()
     tiles, to_spokes = tables[0].shape[1] // TILE_COLUMNS, tables[2]
-    harmonics = np.empty((tiles, 4, order // 2 + 1, TILE_COLUMNS))
-    nodes = np.empty((tiles, 4, to_spokes.shape[1], TILE_COLUMNS))
+    harmonics = aligned_empty((tiles, 4, order // 2 + 1, TILE_COLUMNS))
+    nodes = aligned_empty((tiles, 4, to_spokes.shape[1], TILE_COLUMNS))
     _to_harmonics(values, order, tables, harmonics)
     for tile in range(tiles):
         _multiply_parts(to_spokes, harmonics[tile], order // 2 + 1, nodes[tile])
@@ -122,8 +123,8 @@ def weighted_sums(
     """
     as_written()
     tiles, spokes, terms = len(weights), weights.shape[2], order // 2 + 1
-    harmonics = np.empty((tiles, parts, round_up(terms, STRIP_ROWS), TILE_COLUMNS))
-    nodes = np.empty((parts, spokes, TILE_COLUMNS))
+    harmonics = aligned_empty((tiles, parts, round_up(terms, STRIP_ROWS), TILE_COLUMNS))
+    nodes = aligned_empty((parts, spokes, TILE_COLUMNS))
     for row in range(len(values)):
         _to_harmonics(values[row], order, tables, harmonics)
         for tile in range(tiles):

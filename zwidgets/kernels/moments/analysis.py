@@ -8,10 +8,12 @@ from llvmlite import ir
 from numba import types
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.moments.chebyshev import (
     BATCH,
     GROUP,
+    USES_FOURTH,
     add_points,
     collect,
     group_positions,
@@ -87,6 +89,13 @@ def _read_chord(
 
 
 @inlined
+def _with_mirror_images(line: Floats, p: int, end: int, pairs: int) -> Any:
+    """A vector of weights from the chord's `p`th on, and those as far from its `end`, or zeros."""
+    mirrored = reverse(load(line, (end - p - LANES,))) if pairs else splat(0.0)
+    return load(line, (GROUP + p,)), mirrored
+
+
+@inlined
 def _sum_chord(
     line: Floats,
     ends: tuple[int, int],
@@ -106,23 +115,21 @@ def _sum_chord(
     points, pairs = fold(first, last, grid[1])
     end, pace = GROUP + last - first + 1, 2 if pairs else 1
     offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
+    none = splat(0.0), splat(0.0)
     for p in range(0, points, GROUP):
-        a, b = load(line, (GROUP + p,)), load(line, (GROUP + p + LANES,))
-        c = load(line, (GROUP + p + 2 * LANES,))
-        x = y = z = splat(0.0)
-        if pairs:
-            x, y = (
-                reverse(load(line, (end - p - LANES,))),
-                reverse(load(line, (end - p - 2 * LANES,))),
-            )
-            z = reverse(load(line, (end - p - GROUP,)))
+        a, x = _with_mirror_images(line, p, end, pairs)
+        b, y = _with_mirror_images(line, p + LANES, end, pairs)
+        c, z = _with_mirror_images(line, p + 2 * LANES, end, pairs)
+        d, w = _with_mirror_images(line, p + 3 * LANES, end, pairs) if USES_FOURTH else none
         if p + GROUP > (pairs or points):
             a, x = keep_first(a, points - p), keep_first(x, pairs - p)
             b, y = keep_first(b, points - p - LANES), keep_first(y, pairs - p - LANES)
             c, z = keep_first(c, points - p - 2 * LANES), keep_first(z, pairs - p - 2 * LANES)
-        if _any_bit_set((a, b, c, x, y, z)):  # with edges, a mask has weights only at its outline
-            t, u, v = group_positions(offsets, step)
-            add_points(lanes, i, (t, a + x, a - x), (u, b + y, b - y), (v, c + z, c - z))
+            d, w = keep_first(d, points - p - 3 * LANES), keep_first(w, pairs - p - 3 * LANES)
+        if _any_bit_set((a, b, c, d, x, y, z, w)):  # with edges, a mask's inside has no weights
+            q, t, u, v = group_positions(offsets, step)
+            group = (q, a + x, a - x), (t, b + y, b - y), (u, c + z, c - z), (v, d + w, d - w)
+            add_points(lanes, i, group)
         offsets += splat(GROUP)
         for j in range(0, 2 * GROUP, CACHE_LINE):
             prefetch(pictures, ahead + first + pace * p + j)
@@ -161,7 +168,7 @@ def analyze_chords(
     powers = chord_powers(grid, first, points, order + 3)
     half, terms = powers.shape[1], (order + shift) // 2 + 1
     series = new_series(terms, 2 * half if pairs else half)
-    line, lanes = np.empty(columns + 3 * GROUP), new_lanes(terms)
+    line, lanes = aligned_empty((columns + 3 * GROUP,)), new_lanes(terms)
     state, sums = new_state(half), np.empty(order + 1 + LANES)
     factors, scales = gegenbauer[0], gegenbauer[1]
     pixel_area = splat(1 / (grid[2] * grid[3]))

@@ -12,9 +12,8 @@ least `TILE` rows.
 
 from typing import Any
 
-import numpy as np
-
 from zwidgets.checks import Floats, Integers
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.moments.strips import TILE, Program, by_parity, run_step, unfolded
 from zwidgets.kernels.simd import LANES, as_written, load, load_across, store, store_across
@@ -33,7 +32,7 @@ def condense_rows(picture: Floats, program: Program, edges: Integers, kept: Inte
     """From (rows, columns) to (condensed columns, rows)."""
     as_written()
     rows, columns = picture.shape
-    work, out = np.empty((2 * edges[-1] + 1, TILE)), np.empty((kept.size, rows))
+    work, out = aligned_empty((2 * edges[-1] + 1, TILE)), aligned_empty((kept.size, rows))
     blocks, length = len(edges) - 1, TILE * columns
     for start in range(0, rows, TILE):
         first = min(start, rows - TILE)
@@ -66,7 +65,7 @@ def expand_rows(
     """The transpose. `out` is a band of the pictures, from their row `top` on."""
     as_written()
     count, rows, columns = out.shape
-    work = np.empty((2 * edges[-1] + 1, TILE))
+    work = aligned_empty((2 * edges[-1] + 1, TILE))
     lines, blocks, length = out.reshape(-1, columns), len(edges) - 1, TILE * columns
     for picture in range(count):
         for start in range(0, rows, TILE):

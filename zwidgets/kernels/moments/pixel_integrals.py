@@ -20,7 +20,14 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
-from zwidgets.kernels.moments.chebyshev import BATCH, GROUP, add_points, collect, new_lanes
+from zwidgets.kernels.moments.chebyshev import (
+    BATCH,
+    GROUP,
+    USES_FOURTH,
+    add_points,
+    collect,
+    new_lanes,
+)
 from zwidgets.kernels.moments.multiply import FIRST
 from zwidgets.kernels.moments.spans import Grid
 from zwidgets.kernels.simd import LANES, as_written, load
@@ -96,11 +103,10 @@ def rim_spectrum(pictures: Floats, rim: Floats, top: int) -> Floats:
         # cos(q phi) is T_q(cos phi), and sin(phi) T_q is half of sin((q+1) phi) - sin((q-1) phi).
         for slot in range(2):
             for p in range(0, points, GROUP):
-                first, second = (
-                    _crossings(rim, steps, slot, p),
-                    _crossings(rim, steps, slot, p + LANES),
-                )
-                add_points(lanes, slot, first, second, _crossings(rim, steps, slot, p + 2 * LANES))
+                a, b = _crossings(rim, steps, slot, p), _crossings(rim, steps, slot, p + LANES)
+                c = _crossings(rim, steps, slot, p + 2 * LANES)
+                d = _crossings(rim, steps, slot, p + 3 * LANES) if USES_FOURTH else c
+                add_points(lanes, slot, (a, b, c, d))
         collect(lanes, series, FIRST)
         out[picture, 0, 0] = whole
         earlier, sines = 0.0, series[0, 0, 1]

@@ -5,9 +5,8 @@ weights in EVEN and odd ones those in ODD, so x and -x can share a lane. `projec
 work on four terms at a time, so `factors` and `sums` need three spare entries.
 """
 
-import numpy as np
-
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import subroutine
 from zwidgets.kernels.simd import (
     CACHE_LINE,
@@ -27,7 +26,7 @@ X, PREVIOUS, CURRENT, EVEN, ODD = range(5)
 @subroutine
 def new_state(points: int) -> Floats:
     """Rows are an odd number of cache lines long, so that no two compete for the same sets."""
-    return np.empty((5, (points // CACHE_LINE + 1 | 1) * CACHE_LINE))
+    return aligned_empty((5, (points // CACHE_LINE + 1 | 1) * CACHE_LINE))
 
 
 @subroutine

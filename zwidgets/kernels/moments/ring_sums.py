@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty, aligned_zeros
 from zwidgets.kernels.jit import inlined, kernel, subroutine
 from zwidgets.kernels.moments.multiply import FIRST
 from zwidgets.kernels.simd import (
@@ -129,7 +130,7 @@ def ring_harmonics(
     `center` is (row, column) and `width` that of a ring, in pixels. `sums` is
     (pictures, rings from `first` on, q, 2), and starts at zero.
     """
-    work, patch = np.zeros((8, _ARC)), np.empty((4, 4))
+    work, patch = aligned_zeros((8, _ARC)), aligned_empty((4, 4))
     cosines, sines = work[0], work[1]
     rings = sums.shape[1]
     # Arcs of neighbouring rings follow each other, since they read the same cache lines.

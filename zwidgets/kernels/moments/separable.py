@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from zwidgets.checks import Floats, Integers
+from zwidgets.kernels.aligned import aligned_empty, aligned_zeros
 from zwidgets.kernels.jit import kernel
 from zwidgets.kernels.moments.multiply import (
     FIRST,
@@ -53,9 +54,9 @@ def analyze_separable(
     width = (columns + 1) // 2
     terms = max(x_degrees[-1], y_degrees[-1]) // 2 + 1
     padded = round_up(terms, TILE_COLUMNS)
-    quarters = np.zeros((4 * STRIP_ROWS, (width // TILE_COLUMNS + 1 | 1) * TILE_COLUMNS))
-    partial = np.empty((4, height + STRIP_ROWS, padded))
-    moments = np.empty((4, terms + STRIP_ROWS, padded))
+    quarters = aligned_zeros((4 * STRIP_ROWS, (width // TILE_COLUMNS + 1 | 1) * TILE_COLUMNS))
+    partial = aligned_empty((4, height + STRIP_ROWS, padded))
+    moments = aligned_empty((4, terms + STRIP_ROWS, padded))
     out = np.empty((count, len(x_degrees)))
     is_square = len(x_degrees) == (max(x_degrees[-1], y_degrees[-1]) + 1) ** 2
 
@@ -109,8 +110,8 @@ def synthesize_separable(
     width = (columns + 1) // 2
     terms = max(x_degrees[-1], y_degrees[-1]) // 2 + 1
     padded = round_up(terms, TILE_COLUMNS)
-    moments, partial = np.zeros((4, terms, padded)), np.empty((STRIP_ROWS, padded))
-    quarters = np.empty((4 * STRIP_ROWS, round_up(width, TILE_COLUMNS)))
+    moments, partial = aligned_zeros((4, terms, padded)), aligned_empty((STRIP_ROWS, padded))
+    quarters = aligned_empty((4 * STRIP_ROWS, round_up(width, TILE_COLUMNS)))
 
     for picture in range(count):
         for index in range(len(x_degrees)):

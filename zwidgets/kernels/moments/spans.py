@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_zeros
 from zwidgets.kernels.jit import subroutine
 from zwidgets.kernels.moments.multiply import STRIP_ROWS, TILE_COLUMNS
 from zwidgets.kernels.simd import round_up
@@ -67,7 +66,7 @@ def chord_step(grid: Grid, s: float) -> float:
 @subroutine
 def chord_powers(grid: Grid, first: int, points: int, exponents: int) -> Floats:
     """(exponents + 1, padded points): s^k for the rows from `first` on, and then their y."""
-    table = np.zeros((exponents + 1, round_up(points, TILE_COLUMNS)))
+    table = aligned_zeros((exponents + 1, round_up(points, TILE_COLUMNS)))
     for i in range(points):
         table[0, i], table[1, i] = 1.0, half_chord(grid, first + i)
         table[exponents, i] = (grid[0] - first - i) / grid[2]
@@ -82,4 +81,4 @@ def chord_powers(grid: Grid, first: int, points: int, exponents: int) -> Floats:
 def new_series(terms: int, slots: int) -> Floats:
     """Zeroed series for `chebyshev`, with spare terms for `multiply_strip`."""
     padding = TILE_COLUMNS if slots % 128 == 0 else 0  # spreads rows over the cache sets
-    return np.zeros((2, terms + STRIP_ROWS, slots + padding))
+    return aligned_zeros((2, terms + STRIP_ROWS, slots + padding))

@@ -9,9 +9,8 @@ A stack has at least `TILE` pictures, three columns and two moments.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from zwidgets.checks import Floats, Integers
+from zwidgets.kernels.aligned import aligned_empty
 from zwidgets.kernels.jit import inlined, kernel
 from zwidgets.kernels.moments.strips import TILE, Program, by_parity, run_step, unfolded
 from zwidgets.kernels.simd import LANES, as_written, load, load_across, store, store_across
@@ -47,7 +46,7 @@ def analyze_stack(pictures: Floats, program: Program, layout: Layout, out: Float
     """Write the moments of the pictures to `out` (pictures, count)."""
     as_written()
     count, rows, columns = pictures.shape
-    work, steps = np.empty((layout.slots, TILE)), len(layout.first_columns)
+    work, steps = aligned_empty((layout.slots, TILE)), len(layout.first_columns)
     width, length = (columns + 1) // 2, TILE * rows * columns
     for start in range(0, count, TILE):
         first = min(start, count - TILE)
@@ -78,7 +77,7 @@ def synthesize_stack(values: Floats, program: Program, layout: Layout, out: Floa
     """Write the series `values` (pictures, count) to all the pixels of `out`."""
     as_written()
     count, rows, columns = out.shape
-    work, steps = np.empty((layout.slots, TILE)), len(layout.first_columns)
+    work, steps = aligned_empty((layout.slots, TILE)), len(layout.first_columns)
     width, length = (columns + 1) // 2, TILE * rows * columns
     for start in range(0, count, TILE):
         first = min(start, count - TILE)

@@ -6,7 +6,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, kernel
-from zwidgets.kernels.moments.chebyshev import GROUP, group_positions, series_parts
+from zwidgets.kernels.moments.chebyshev import GROUP, USES_FOURTH, group_positions, series_parts
 from zwidgets.kernels.moments.multiply import STRIP_ROWS, multiply_strip
 from zwidgets.kernels.moments.recurrence import EVEN, ODD, X, evaluate, new_state, restart
 from zwidgets.kernels.moments.spans import (
@@ -60,13 +60,15 @@ def _paint_chord(
     points, pairs = fold(first, last, grid[1])
     offsets, step = splat(first - grid[1]) + ramp(), splat(chord_step(grid, s))
     for p in range(0, points, GROUP):
-        (e0, o0), (e1, o1), (e2, o2) = series_parts(
+        (e0, o0), (e1, o1), (e2, o2), (e3, o3) = series_parts(
             series, terms, slot, group_positions(offsets, step)
         )
         offsets += splat(GROUP)
         _write_pair(out, place, first, last, pairs > 0, p, e0, o0)
         _write_pair(out, place, first, last, pairs > 0, p + LANES, e1, o1)
         _write_pair(out, place, first, last, pairs > 0, p + 2 * LANES, e2, o2)
+        if USES_FOURTH:
+            _write_pair(out, place, first, last, pairs > 0, p + 3 * LANES, e3, o3)
 
 
 @kernel

@@ -8,6 +8,7 @@ pairs. For one k, the sums over k' grow by one diagonal k' + l' = n with each or
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty, aligned_zeros
 from zwidgets.kernels.jit import kernel
 from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store, total
 
@@ -21,9 +22,9 @@ def triangular_energies(values: Floats, across: Floats, down: Floats) -> Floats:
     size = len(across)
     half = (size + 1) // 2
     # The l' of one parity are taken two vectors at a time, whose sums stay in registers.
-    diagonals, rows = np.empty((size, _WIDTH)), np.empty((half, _WIDTH))
-    backwards, terms = np.zeros((size, half + _WIDTH)), np.empty((size, half))
-    sums, out = np.zeros((size, LANES)), np.empty(size)
+    diagonals, rows = aligned_empty((size, _WIDTH)), aligned_empty((half, _WIDTH))
+    backwards, terms = aligned_zeros((size, half + _WIDTH)), aligned_empty((size, half))
+    sums, out = aligned_zeros((size, LANES)), np.empty(size)
     for k in range(size):
         for other in range(k & 1, size, 2):
             backwards[k, half - 1 - (other >> 1)] = across[k, other]

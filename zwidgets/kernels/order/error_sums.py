@@ -13,6 +13,7 @@ import math
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.aligned import aligned_empty, aligned_zeros
 from zwidgets.kernels.jit import inlined, kernel, subroutine
 from zwidgets.kernels.moments.multiply import FIRST, STRIP_ROWS, TILE_COLUMNS, multiply_strip
 from zwidgets.kernels.moments.spans import (
@@ -125,7 +126,7 @@ def chord_squares(
     groups = 2 if 2 * grid[1] == picture.shape[1] - 1 else 1
     degrees = round_up(order + 1, STRIP_ROWS)
     width = round_up(degrees // groups + 1, TILE_COLUMNS)
-    by_degree = np.zeros((2, groups, degrees, width))  # W_jk's recurrence factor and coefficient
+    by_degree = aligned_zeros((2, groups, degrees, width))  # W_jk's factor and coefficient
     for n in range(order + 1):
         for k in range(n + 1):
             j, group, m = n - k, k % groups, k // groups
@@ -136,10 +137,10 @@ def chord_squares(
     if groups == 1:
         points, pairs = points + pairs, 0
     powers = chord_powers(grid, top, points, order + 2)
-    terms, work = np.zeros((groups, degrees, width)), np.empty((2, groups, width))
-    table = np.zeros((groups, width // TILE_COLUMNS, width, TILE_COLUMNS))
-    rows, strip = np.empty((4, order + 4 + LANES)), np.empty((STRIP_ROWS, TILE_COLUMNS))
-    squares, out, errors = np.zeros((degrees + 1, LANES)), np.zeros(order + 3), splat(0.0)
+    terms, work = aligned_zeros((groups, degrees, width)), aligned_empty((2, groups, width))
+    table = aligned_zeros((groups, width // TILE_COLUMNS, width, TILE_COLUMNS))
+    rows, strip = aligned_empty((4, order + 4 + LANES)), aligned_empty((STRIP_ROWS, TILE_COLUMNS))
+    squares, out, errors = aligned_zeros((degrees + 1, LANES)), np.zeros(order + 3), splat(0.0)
 
     for row in range(top, bottom + 1):
         s = half_chord(grid, row)

@@ -7,9 +7,8 @@ pixel. Any orthonormal basis of a degree gives the same sum, so this uses the W_
 
 from typing import Any
 
-import numpy as np
-
 from zwidgets.checks import Floats, Integers
+from zwidgets.kernels.aligned import aligned_empty, aligned_zeros
 from zwidgets.kernels.jit import kernel, subroutine
 from zwidgets.kernels.moments.spans import Grid, column_span, half_chord
 from zwidgets.kernels.simd import LANES, load, round_up, splat, store, total
@@ -31,8 +30,8 @@ def _add_chord_sums(
     """
     count = weights.shape[1]
     points = round_up(count + 1, LANES)
-    centers, edges = np.zeros((5, points + LANES)), np.zeros((len(nodes), 3, points))
-    jumps = np.empty((2, 2, points))
+    centers, edges = aligned_zeros((5, points + LANES)), aligned_zeros((len(nodes), 3, points))
+    jumps = aligned_empty((2, 2, points))
     for j in range(count):  # shifted by one, so that edge e lies between entries e and e + 1
         t = min(max((x + j * step) / s, -1.0), 1.0) if s else 0.0
         centers[_T, j + 1], centers[_EVEN, j + 1], centers[_ODD, j + 1] = t, 1.0, t
@@ -126,14 +125,14 @@ def sum_leverages(
     `weights` is (rows, 2, columns). The nodes of row i are nodes[starts[i] : starts[i + 1]].
     """
     degrees, padded = factors.shape
-    box = np.zeros((2, degrees, padded))
+    box = aligned_zeros((2, degrees, padded))
     step = 1 / grid[3]
     for row in range(rows[0], rows[1]):
         s, own = half_chord(grid, row), nodes[starts[row] : starts[row + 1]]
         if not len(own):
             continue
         first, last = column_span(grid, s, weights.shape[2])
-        sums = np.zeros((len(own) + 1, 2, padded))
+        sums = aligned_zeros((len(own) + 1, 2, padded))
         for start in range(first, last + 1, _SEGMENT):
             stretch = weights[row, :, start : min(start + _SEGMENT, last + 1)]
             _add_chord_sums(stretch, (start - grid[1]) * step, step, s, own, area, sums)
