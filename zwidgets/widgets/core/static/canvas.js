@@ -34,8 +34,8 @@ class Outbox {
     this.awaited = event ? Math.random() : null;
     if (!event) return;
     this.unanswered.set(this.awaited, event);
+    this.timer = setTimeout(() => this.next(), 5000); // go on if sending fails or no answer comes
     this.model.send({ ...event, token: this.awaited });
-    this.timer = setTimeout(() => this.next(), 5000); // continue if no answer comes
   }
 }
 
