@@ -6,6 +6,8 @@ from scipy import fft, ndimage
 from skimage import data
 
 import zwidgets as zw
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.pixels.second_differences import variance_of_known
 from zwidgets.noise import estimate_noise, noise_differences
 from zwidgets.noise.bands import FREQUENCIES, patches_by_scale, responses
 from zwidgets.noise.low_orders import flat_parts
@@ -140,3 +142,11 @@ def test_the_edges_of_a_drawing_are_not_taken_for_correlated_noise():
     assert zw.symmetry_test(drawing, disc=zw.Disc((33.7, 39.6), 55)).p_value < 0.01
     grain = ndimage.gaussian_filter(white(drawing.shape), 1)
     assert not flat_parts(drawing * (1 + grain)).is_white
+
+
+@pytest.mark.parametrize("level", [0, 1e8])
+@pytest.mark.parametrize("missing", [0, 0.7])
+def test_the_variance_of_known_pixels(level, missing):
+    rng = np.random.default_rng(0)
+    picture = np.where(rng.random((37, 21)) < missing, np.nan, rng.normal(level, 2, (37, 21)))
+    assert variance_of_known(as_input(picture)) == pytest.approx(np.nanvar(picture), rel=1e-10)

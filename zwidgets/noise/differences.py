@@ -57,12 +57,15 @@ def _map(picture: Floats) -> tuple[Floats, Booleans, tuple[float, float]]:
     return differences, varies, second_differences(as_input(picture), differences, varies)
 
 
-def robust_noise(differences: NDArray[Any]) -> float:
+def robust_noise(differences: NDArray[Any], overwrite: bool = False) -> float:
     """The standard deviation of values about zero, by their median size; 0 for none."""
     if not differences.size:
         return 0.0
     # np.median partitions at several places at once, which is five times slower.
-    sizes, middle = np.abs(differences), differences.size // 2
+    sizes, middle = (
+        np.abs(differences, out=differences if overwrite else None),
+        differences.size // 2,
+    )
     sizes.partition(middle)
     lower = sizes[: sizes.size - middle]
     return (float(sizes[middle]) / 2 + float(lower[lower.argmax()]) / 2) / _QUARTILE

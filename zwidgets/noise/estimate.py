@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from zwidgets.checks import Floats
+from zwidgets.kernels.jit import as_input
+from zwidgets.kernels.pixels.second_differences import variance_of_known
 from zwidgets.noise.bands import at_frequencies, per_pixel
 from zwidgets.noise.differences import Differences, noise_differences, robust_noise
 from zwidgets.noise.shoulder import correlated_noise
@@ -67,7 +69,8 @@ def estimate_noise(
     variances, shares, rises, textures, windows = np.zeros((5, len(pictures)))
     for index, picture in enumerate(pictures):
         found = noise_differences(picture, weights)
-        variances[index], windows[index] = robust_noise(found.values) ** 2, found.windows
+        variances[index] = robust_noise(found.values, overwrite=True) ** 2
+        windows[index] = found.windows
         shares[index] = found.values.size / max(found.windows, 1)
         if found.bends > 0:
             finest = max(variances[index], 1e-9 * found.bends)
@@ -95,10 +98,7 @@ def _texture(picture: Floats, found: Differences, finest: float, rise: float) ->
     to the regret of `select_order` on photographs.
     """
     # Where the rise is much of all that the picture holds, its spectrum is flat, as that of grass.
-    is_whole = found.windows == (picture.shape[0] - 2) * (picture.shape[1] - 2)
-    known = picture.ravel() if is_whole else picture[~np.isnan(picture)]
-    deviations = known - known.mean()
-    whole = max(float(deviations @ deviations) / known.size - finest, 0.3 * finest)
+    whole = max(variance_of_known(as_input(picture)) - finest, 0.3 * finest)
     flatness = min((found.bends - finest) / whole, 1.0)
     # Texture goes on rising to the next scale, where mildly correlated noise levels off.
     next_rise = max(found.steps / found.bends - 1, 0.0)

@@ -13,6 +13,7 @@ from zwidgets.checks import Floats, Integers
 from zwidgets.geometry import Disc
 from zwidgets.kernels.moments.chord_tables import tables
 from zwidgets.kernels.order.leverage_sums import sum_leverages
+from zwidgets.kernels.pixels.second_differences import Fold, add_local_variances
 from zwidgets.kernels.simd import LANES
 from zwidgets.limits import RIM_TOLERANCE
 from zwidgets.moments.base import Moments
@@ -32,17 +33,17 @@ def legendre_dof(options: BasisOptions) -> Floats:
     return np.convolve(down, across)[: options.order + 1].cumsum()
 
 
-def legendre_leverages(variances: Floats, moments: Moments, integrated: bool) -> Floats:
+def legendre_leverages(pictures: list[Floats], moments: Moments, integrated: bool) -> Floats:
     """What each moment adds to the sum of leverage times variance.
 
     If `integrated`, a leverage is the mean over the pixel instead of the value at its centre.
     """
-    rows, columns = variances.shape
+    rows, columns = moments.shape
     down, across = (_products(size, moments.order, moments.method) for size in (rows, columns))
     # Both tables are even functions, so the variances can be folded into one quarter first.
-    half = _fold(variances, (rows - 1) / 2)[0]
-    quarter = _fold(half.T, (columns - 1) / 2)[0]
-    sums = across[int(integrated)].T @ quarter @ down[int(integrated)]
+    folds = (_fold(slice(0, size), (size - 1) / 2)[0] for size in (rows, columns))
+    quarter = _folded_variances(pictures, *folds)
+    sums = (down[int(integrated)].T @ quarter @ across[int(integrated)]).T
     return sums[moments.indices]
 
 
@@ -70,12 +71,13 @@ class FoldedDisc(NamedTuple):
     disc: Disc
 
     @staticmethod
-    def of(variances: Floats, disc: Disc) -> "FoldedDisc":
-        crop, disc = disc.crop((variances.shape[0], variances.shape[1]))
-        folded, row_counts, row = _fold(variances[crop], disc.center[0])
-        folded, column_counts, column = _fold(folded.T, disc.center[1])
+    def of(pictures: list[Floats], disc: Disc) -> "FoldedDisc":
+        crop, inner = disc.crop((pictures[0].shape[0], pictures[0].shape[1]))
+        down, row_counts, row = _fold(crop[0], inner.center[0])
+        across, column_counts, column = _fold(crop[1], inner.center[1])
         weights = np.empty((len(row_counts), 2, len(column_counts)))
-        weights[:, 0], weights[:, 1] = row_counts[:, None] * column_counts, folded.T
+        weights[:, 0] = row_counts[:, None] * column_counts
+        weights[:, 1] = _folded_variances(pictures, down, across)
         return FoldedDisc(weights, Disc((row, column), disc.radius))
 
 
@@ -105,19 +107,32 @@ def _chord_tables(order: int) -> tuple[Floats, Floats, Integers]:
     return factors.copy(), np.where(degrees <= order, scales, 0) ** 2, degrees.ravel()
 
 
-def _fold(values: Floats, center: float) -> tuple[Floats, Floats, float]:
-    """Add rows that mirror each other in `center`. Returns them, their counts and the centre."""
-    size = len(values)
+def _fold(window: slice, center: float) -> tuple[Fold, Floats, float]:
+    """How to add the window's lines that mirror each other in `center`, counted from its start.
+
+    Also returns how many lines each sum then has, and the centre among the sums.
+    """
+    size = window.stop - window.start
     if 2 * center % 1 or not 0 <= center <= size - 1:
-        return values, np.ones(size), center
-    after, before = values[int(center + 0.5) :], values[: int(center + 0.5)][::-1]
-    skip = int(center % 1 == 0)  # a row through the centre is its own mirror image
-    folded = np.zeros((max(len(after), len(before) + skip), values.shape[1]))
-    counts = np.zeros(len(folded))
-    for side, start in ((after, 0), (before, skip)):
-        folded[start : start + len(side)] += side
-        counts[start : start + len(side)] += 1
-    return folded, counts, -(center % 1)
+        return Fold(window.start, window.start, window.stop, 0), np.ones(size), center
+    before = int(center + 0.5)
+    fold = Fold(window.start, window.start + before, window.stop, int(center % 1 == 0))
+    counts = np.zeros(_length(fold))
+    counts[: size - before] += 1
+    counts[fold.skip : fold.skip + before] += 1
+    return fold, counts, -(center % 1)
+
+
+def _length(fold: Fold) -> int:
+    return max(fold.stop - fold.middle, fold.middle - fold.start + fold.skip)
+
+
+def _folded_variances(pictures: list[Floats], down: Fold, across: Fold) -> Floats:
+    """The local variances, summed over the channels."""
+    folded = np.zeros((_length(down), _length(across)))
+    for picture in pictures:
+        add_local_variances(picture, down, across, folded)
+    return folded
 
 
 def _row_centers(disc: Disc, rows: int) -> tuple[Floats, Integers]:

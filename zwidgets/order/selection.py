@@ -12,7 +12,6 @@ from zwidgets.arrays import check_pictures
 from zwidgets.checks import Floats, check_choice, check_number
 from zwidgets.geometry import Disc
 from zwidgets.kernels.jit import as_input
-from zwidgets.kernels.pixels.second_differences import add_local_variances
 from zwidgets.noise import Noise, estimate_noise
 from zwidgets.order.basis_options import (
     MAX_VALUE,
@@ -108,12 +107,9 @@ def select_order(
     peak = check_scale(np.array(extremes), "image")
 
     found = estimate_noise(pictures, cautious=True) if noise is None else Noise(noise, noise**2, 0)
-    variances = np.zeros(options.shape)
-    for picture in pictures:
-        add_local_variances(picture, variances)
     # The other pixel rules blow up long before they resolve the pixels.
     may_grow = max_order is None and method == "area"
-    leverages = _leverages(variances, options, pixels, exact=not may_grow)
+    leverages = _leverages(pictures, options, pixels, exact=not may_grow)
     while True:
         can_grow = may_grow and options.order < options.finest_order
         dof, penalty = leverages(options)
@@ -137,7 +133,7 @@ def select_order(
     kept = residual
     if penalty is None:
         integrated = method == "area"
-        penalty = running_sums(legendre_leverages(variances, moments, integrated), moments)
+        penalty = running_sums(legendre_leverages(pictures, moments, integrated), moments)
         if integrated:  # the paper's form estimates J(N), from the integral of the squared residual
             kept = np.maximum(residual[0] - running_energies(moments), 0)
     counts = running_counts(moments)
@@ -194,7 +190,7 @@ def _noise_by_order(noise: Noise, options: BasisOptions) -> Floats:
 
 
 def _leverages(
-    variances: Floats, options: BasisOptions, pixels: int, exact: bool
+    pictures: list[Floats], options: BasisOptions, pixels: int, exact: bool
 ) -> Callable[[BasisOptions], tuple[Floats, Floats | None]]:
     """For any range of orders: the sum of the leverages, and of leverage times variance.
 
@@ -202,7 +198,7 @@ def _leverages(
     """
     if options.disc is None:
         return lambda wider: (legendre_dof(wider), None)
-    folded, radius = FoldedDisc.of(variances, options.disc), options.disc.radius
+    folded, radius = FoldedDisc.of(pictures, options.disc), options.disc.radius
     if exact or radius < LEAST_RADIUS or pixels < radius**2:
         return lambda wider: tuple(zernike_leverages(folded, wider.order, wider.method))
     dof, penalty = asymptotic_leverages(folded, options.finest_order)

@@ -1,20 +1,32 @@
 """Differences between neighbouring pixels."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from zwidgets.checks import Booleans, Floats
 from zwidgets.kernels.jit import kernel
 
 
+class Fold(NamedTuple):
+    """Of an axis. Places from `middle` on count up from 0, and those before it down to `skip`."""
+
+    start: int
+    middle: int
+    stop: int
+    skip: int  # 1 if the place `middle` is its own mirror image
+
+
 @kernel
-def add_local_variances(picture: Floats, variances: Floats) -> None:
+def add_local_variances(picture: Floats, down: Fold, across: Fold, folded: Floats) -> None:
     """Add half the mean squared difference from each pixel's four neighbours; NaN is absent."""
     rows, columns = picture.shape
     line = np.full(columns + 2, np.nan)
-    above, below = np.empty(columns), np.empty(columns)
-    for i in range(rows):
+    above, below, own = np.empty(columns), np.empty(columns), np.empty(columns)
+    for i in range(down.start, down.stop):
         for j in range(columns):
-            above[j], line[j + 1] = line[j + 1], picture[i, j]
+            above[j] = picture[i - 1, j] if i else np.nan
+            line[j + 1] = picture[i, j]
             below[j] = picture[i + 1, j] if i + 1 < rows else np.nan
         for j in range(columns):
             value = line[j + 1]
@@ -24,7 +36,30 @@ def add_local_variances(picture: Floats, variances: Floats) -> None:
             squares += (c * c if c == c else 0.0) + (d * d if d == d else 0.0)
             count = (1.0 if a == a else 0.0) + (1.0 if b == b else 0.0)
             count += (1.0 if c == c else 0.0) + (1.0 if d == d else 0.0)
-            variances[i, j] += squares / (2 * max(count, 1.0))
+            own[j] = squares / (2 * max(count, 1.0))
+        sums = folded[i - down.middle if i >= down.middle else down.middle - 1 - i + down.skip]
+        for j in range(across.stop - across.middle):
+            sums[j] += own[np.uintp(across.middle + j)]
+        for j in range(across.middle - across.start):
+            sums[np.uintp(across.skip + j)] += own[np.uintp(across.middle - 1 - j)]
+
+
+@kernel
+def variance_of_known(picture: Floats) -> float:
+    """`np.nanvar` in one pass, without copies. Some pixel must be known."""
+    pixels, level = picture.ravel(), 0.0
+    for level in pixels:  # deviations from a pixel lose fewer digits than the values would
+        if level == level:
+            break
+    count = total = squares = 0.0
+    for place in range(len(pixels)):
+        deviation = pixels[place] - level
+        is_known = deviation == deviation
+        deviation = deviation if is_known else 0.0
+        count += 1.0 if is_known else 0.0
+        total += deviation
+        squares += deviation * deviation
+    return squares / count - (total / count) ** 2
 
 
 @kernel
