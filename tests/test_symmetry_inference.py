@@ -104,6 +104,73 @@ def test_blurred_noise_is_allowed_for(blur):
     check_calibration(blobs() + 0.03 * noise / noise.std(), 0.6)
 
 
+def with_smooth_noise(picture, blur, count):
+    noise = gaussian_filter(noisy(np.zeros(picture.shape[:2]), 1, count), blur, axes=(1, 2))
+    noise = 0.02 * noise / noise.std()
+    return picture + (noise if picture.ndim == 2 else noise[..., None])
+
+
+@pytest.mark.parametrize(("blur", "white"), [(3, 0), (5, 0), (8, 0), (3, 0.02)])
+def test_smooth_noise_among_sharp_detail_is_allowed_for(blur, white):
+    images = with_smooth_noise(zw.samples.butterfly(112, angle=1.1), blur, 24)
+    images += noisy(np.zeros((112, 112)), white, 24, seed=1)
+    assert sum(zw.symmetry_test(image).p_value < 0.05 for image in images) <= 3
+    intervals = [zw.symmetry_axis(image).interval for image in images]
+    assert sum(low < 1.1 < high for low, high in intervals) >= 19
+
+
+def test_smooth_noise_is_allowed_for_in_colour_and_about_a_hole():
+    images = with_smooth_noise(zw.samples.butterfly(96, angle=1.1, color=True), 4, 12)
+    images += noisy(np.zeros((96, 96, 3)), 0.01, 12, seed=1)
+    options = {"mask": ~zw.Disc((30, 40), 7).mask((96, 96)), "channel_axis": -1}
+    assert sum(zw.symmetry_test(image, **options).p_value < 0.05 for image in images) <= 2
+
+
+def test_matching_detail_shows_that_strong_smooth_noise_is_no_texture():
+    half = noisy(np.zeros((64, 128)), 0.2, 1, seed=1)[0]
+    for image in with_smooth_noise(np.vstack([half, half[::-1]]), 3, 6):
+        p_value = zw.symmetry_test(image, disc=zw.Disc.inscribed((128, 128)), axis=0.0).p_value
+        assert p_value is None or p_value > 0.001
+
+
+def test_a_blemish_is_not_taken_for_smooth_noise():
+    picture = zw.samples.butterfly(112, angle=1.1)
+    picture[38:48, 70:80] += 0.4
+    for image in with_smooth_noise(picture, 3, 6):
+        assert zw.symmetry_test(image).p_value < 1e-3
+    for image in with_smooth_noise(blobs(size=128, extra=0.3), 1, 6):
+        assert zw.symmetry_test(image).p_value < 1e-3
+
+
+def test_uneven_light_is_not_taken_for_smooth_noise():
+    x, y = zw.Disc.inscribed((96, 96)).coordinates((96, 96))
+    for image in noisy(texture(0.6, 96) + 0.05 * np.sin(3 * x + 1) * np.cos(2 * y), 0.02, 6):
+        assert zw.symmetry_test(image).p_value < 1e-3
+
+
+def enlarged_masks(extra, factor, order, count):
+    masks = (1.0 * (blobs(angle, extra=extra) > 0.3) for angle in np.linspace(0.1, 3, count))
+    return [zoom(mask, factor, order=order, mode="nearest", grid_mode=True) for mask in masks]
+
+
+@pytest.mark.parametrize(("factor", "order"), [(2, 1), (2, 3), (3, 0)])
+def test_the_steps_of_an_enlarged_drawing_are_not_asymmetry(factor, order):
+    p_values = [zw.symmetry_test(each).p_value for each in enlarged_masks(0, factor, order, 20)]
+    assert sum(p < 0.05 for p in p_values) <= 3
+    for image in enlarged_masks(0.4, factor, order, 5):
+        assert zw.symmetry_test(image).p_value < 0.01
+
+
+def test_the_interval_allows_for_the_steps_of_an_enlarged_drawing():
+    axes = [zw.symmetry_axis(each) for each in enlarged_masks(0, 2, 3, 20)]
+    pairs = zip(axes, np.linspace(0.1, 3, 20), strict=True)
+    assert sum(axis.interval[0] < angle < axis.interval[1] for axis, angle in pairs) >= 17
+
+
+def test_a_smooth_picture_with_repeated_pixels_is_not_rejected():
+    assert zw.symmetry_test(blobs().repeat(2, 0).repeat(2, 1)).p_value > 0.05
+
+
 @pytest.mark.parametrize(("color", "quality"), [(False, 80), (True, 90), (True, 50)])
 def test_compression_is_allowed_for(color, quality):
     leaf = 0.2 + 0.6 * zw.samples.leaf(80, angle=1.1, color=color)

@@ -20,6 +20,17 @@ def blobs(size=64, angle=0.6, extra=0.0, offset=0.0):
     return pairs + 0.8 * blob(-0.4, 0, 0.2) + extra * blob(0.1, -0.35, 0.15)
 
 
+def silhouette(size, angle, offset=0.0, extra=0.0):
+    """A body and two pairs of wings in 0 and 1, with one wing larger by the share `extra`."""
+    x, y = zw.Disc.inscribed((size, size)).coordinates((size, size))
+    along = x * np.cos(angle) + y * np.sin(angle)
+    across = y * np.cos(angle) - x * np.sin(angle) - 2 * offset / size
+    front = np.hypot((along - 0.25) / 0.22, (np.abs(across) - 0.33) / 0.32)
+    hind = np.hypot((along + 0.25) / 0.25, (np.abs(across) - 0.22) / 0.17)
+    body = np.hypot(along / 0.7, across / 0.1)
+    return 1.0 * ((body < 1) | (hind < 1) | (front < 1 + extra * (across > 0)))
+
+
 def mirrored(picture, angle, size=None, offset=0.0):
     """The upper half of a square picture and its mirror image, turned to `angle` and reduced.
 

@@ -4,10 +4,11 @@ import argparse
 from functools import cache
 
 import numpy as np
+from PIL.Image import Resampling
 
 import zwidgets as zw
 from benchmarks.studies.camera_noise import blurred, demosaiced, jpeg, resized
-from benchmarks.studies.symmetric_pictures import blobs, degrees_apart, hole, mirrored
+from benchmarks.studies.symmetric_pictures import blobs, degrees_apart, hole, mirrored, silhouette
 
 ANGLE = 0.6
 INSCRIBED = {"disc": zw.Disc.inscribed((64, 64))}
@@ -33,11 +34,11 @@ def subject(name, size, angle):
     return 0.2 + 0.6 * getattr(zw.samples, name)(size, angle=angle, color=True)
 
 
-def processed(names, color, process, sizes=SIZES):
+def processed(names, color, process, sizes=SIZES, levels=LEVELS):
     """As `with_noise`, but each run has its own subject, size, angle and level of noise."""
 
     def draw(rng):
-        name, size, angle, level = (rng.choice(each) for each in (names, sizes, ANGLES, LEVELS))
+        name, size, angle, level = (rng.choice(each) for each in (names, sizes, ANGLES, levels))
         picture = subject(name, int(size), float(angle))
         picture = picture if color else picture.mean(axis=-1)
         return process(picture + rng.normal(0, level, picture.shape), rng), angle
@@ -98,7 +99,48 @@ def correlated_cases():
     )
 
 
-CASES = {"white": white_cases, "correlated": correlated_cases}
+def smooth_noise(width, white=0.0, stain=0.0):
+    """A process: noise of 0.02 blurred by `width`, white noise, and a stain off the axis."""
+
+    def process(picture, rng):
+        size = len(picture)
+        noise = blurred(rng.normal(size=(size + 64, size + 64)), width)[32:-32, 32:-32]
+        picture = picture + noise * (0.02 / noise.std()) + rng.normal(0, white, picture.shape)
+        top, left = size * 60 // 100, size * 58 // 100
+        picture[top : top + size // 10, left : left + size // 10] += stain
+        return picture
+
+    return process
+
+
+def enlarged(factor, extra=0.0):
+    """As `with_noise`, for a silhouette without noise, by a rule that each run draws."""
+
+    def draw(rng):
+        angle = rng.uniform(0, np.pi)
+        picture = silhouette(rng.choice(SIZES[:2]), angle, rng.uniform(-0.5, 0.5), extra)
+        rule = Resampling[rng.choice(["NEAREST", "BILINEAR", "BICUBIC", "LANCZOS"])]
+        return resized(picture, factor, rule), angle
+
+    return draw
+
+
+def hidden_cases():
+    def both(process):
+        return processed(DRAWINGS + PHOTOGRAPHS, False, process, levels=(0.0,))
+
+    for width in 3, 5, 8:
+        yield "Both, grey", f"blurred by {width} px", both(smooth_noise(width)), {}, True
+    yield "Both, grey", "blurred by 3 px, and white", both(smooth_noise(3, 0.02)), {}, True
+    draw = processed(DRAWINGS + PHOTOGRAPHS, False, saved_at(10, 15, 20))
+    yield "Both, grey", "JPEG 10 to 20", draw, {}, True
+    for factor in 2, 4:
+        yield "Silhouette", f"none, enlarged {factor} times", enlarged(factor), {}, True
+    yield "Both, with a stain of 0.3", "blurred by 3 px", both(smooth_noise(3, 0, 0.3)), {}, False
+    yield "Silhouette, a wing 10% larger", "none, enlarged 2 times", enlarged(2, 0.1), {}, False
+
+
+CASES = {"white": white_cases, "correlated": correlated_cases, "hidden": hidden_cases}
 
 
 def shares(outcomes):

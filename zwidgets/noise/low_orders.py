@@ -12,6 +12,7 @@ from zwidgets.noise.estimate import zernike_frequencies
 
 _WIDTHS = np.linspace(0, 1, 13)  # of the filters that are tried, as shares of the widest
 _OVERLAP = 0.85  # a window makes neighbouring moments slightly dependent
+_LEAK = 1e-3  # a window's edge spreads this much to every degree
 _GENTLE = 15  # from 0.8 to 1.8 radians per pixel, a photograph's power falls by less
 _BARE_EDGES = 0.45  # the most of their patches that they cover
 _CEILING = 3.0  # over the flat parts' power, since compression errs more in the busy parts
@@ -58,14 +59,35 @@ def extrapolated_variances(
     variances `gains`. The noise is white noise under a Gaussian filter, and the result is the mean
     over the filters up to `widest` pixels, each weighted by its likelihood.
     """
-    frequencies = zernike_frequencies(max(order, degrees[-1]), radius)
-    shapes = np.exp(-((widest * _WIDTHS[:, None, None] * frequencies) ** 2)).mean(axis=2) + 1e-3
-    heights = (1 / shapes[:, degrees]) @ moments**2 / gains.sum() + 1e-300
-    freedom = _OVERLAP * gains.sum() ** 2 / (gains @ gains)
-    losses = np.log(heights) + np.log(shapes[:, degrees]) @ gains / gains.sum()
-    chances = np.exp((losses.min() - losses) * freedom / 2)
+    shapes = passed_by_degree(widest * _WIDTHS, max(order, degrees[-1]), radius)
+    counts = gains * (_OVERLAP * gains.sum() / (gains @ gains))
+    typical = 2 * min(order, degrees[0]) // 3
+    return likely_variances(
+        moments**2 / gains, counts, shapes[:, degrees], shapes[:, : order + 1], typical
+    )
+
+
+def passed_by_degree(widths: Floats, order: int, radius: float) -> Floats:
+    """(widths, order + 1): the share of white noise's variance that Gaussian filters leave."""
+    scaled = widths[:, None, None] * zernike_frequencies(order, radius)
+    return np.exp(-(scaled**2)).mean(axis=2) + _LEAK
+
+
+def likely_variances(
+    powers: Floats, counts: Floats, seen: Floats, wanted: Floats, typical: int
+) -> tuple[Floats, float]:
+    """(The mean of the spectra `wanted`, each scaled and weighted to fit `powers`, its freedom).
+
+    `powers` are mean squares of `counts` independent values. Each row of `seen` is their shape
+    under one spectrum, and that of `wanted` its shape elsewhere. The freedom is that at the place
+    `typical` of `wanted`.
+    """
+    freedom = counts.sum()
+    heights = (1 / seen) @ (powers * counts) / freedom + 1e-300
+    losses = freedom * np.log(heights) + np.log(seen) @ counts
+    chances = np.exp((losses.min() - losses) / 2)
     chances /= chances.sum()
-    logs = np.log(heights[:, None] * shapes[:, : order + 1])
+    logs = np.log(heights[:, None] * wanted)
     mean = chances @ logs
-    doubt = chances @ (logs - mean)[:, 2 * min(order, degrees[0]) // 3] ** 2
+    doubt = chances @ (logs - mean)[:, typical] ** 2
     return np.exp(mean), float(1 / (1 / freedom + doubt / 2))

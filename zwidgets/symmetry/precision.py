@@ -17,6 +17,7 @@ WEAK = "The signal is too weak to fix an axis; a lower order may help."
 OFF_CENTER = "The best line misses the centre of the disc; pass refine=True."
 
 _CAUTION = 3.0  # times the correction for noise that a reduced crop suggests
+_LONG_STEPS = 2.0  # an edge that nearly follows the grid turns the axis more than white steps do
 _STEP = 0.1  # pixels, for derivatives
 _LEAST_DEPTH = 6.0  # standard deviations, which allows for the search over angles and offsets
 _LEAST_CURVATURE = 6.0  # in its own standard deviations; below it, intervals are too narrow
@@ -139,7 +140,9 @@ class Precision:
         covariance = differences @ differences.T / np.count_nonzero(is_sampled)
         influence *= ~is_sampled
         variance = effects @ effects + np.vdot(covariance, influence @ influence.T)
-        if not (coarse := self.coarse_noise).is_white:
+        if (coarse := self.coarse_noise).steps:  # they lie on the edges, as the differences then do
+            variance *= max(_LONG_STEPS * (coarse.steps / self.norm) ** 2 / np.trace(covariance), 1)
+        if not coarse.is_white:
             scaled = np.linalg.pinv(coarse.mixing * self.norm).T @ direction * coarse.deviations
             widening = 1 + 2.5 * len(scaled) / coarse.freedom  # from the normal to Student's t
             variance = max(variance, np.sum(self._influence(scaled) ** 2) * widening)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,24 +29,36 @@ class WhitenedNoise:
         (components, channels): gives each component noise of variance 1 per pixel.
     levels
         (components,): their standard deviations, by the mean square. Texture raises them.
-    typical
-        The root of the variance per pixel, summed over the channels, by the median. For correlated
-        noise, it is that of the white noise which would disturb the low moments as much.
+    finest
+        The root of the variance per pixel, summed over the channels, by the median.
     differences, is_sampled
         (channels, rows, columns): a sample of each pixel's noise, or 0; and where there is one.
     freedom
         The degrees of freedom of each level.
     gap_factor
         The factor by which filled gaps raise the variance of a moment.
+    crop, weights
+        What all that was estimated from.
     """
 
     whitening: Floats
     levels: Floats
-    typical: float
+    finest: float
     differences: Floats
     is_sampled: Booleans
     freedom: float
     gap_factor: float
+    crop: DiscCrop
+    weights: Floats
+
+    @cached_property
+    def typical(self) -> float:
+        """`finest`; for correlated noise, the white noise that disturbs the low moments as much."""
+        if not self.levels.size:
+            return 0.0
+        scale, known = _largest(self.differences), known_pixels(self.crop, self.weights)
+        known *= 1 / scale
+        return math.hypot(self.finest, scale * _correlated_level(known, self.crop.disc.radius))
 
 
 def whiten_noise(crop: DiscCrop, weights: Floats) -> WhitenedNoise:
@@ -61,7 +74,8 @@ def whiten_noise(crop: DiscCrop, weights: Floats) -> WhitenedNoise:
     sampled, largest = (differences, is_sampled), _largest(differences)
     # Below this, differences are the rounding of the pixels themselves.
     if largest <= max(1e-13 * _largest(crop.pixels), 1e-300):
-        return WhitenedNoise(np.zeros((0, len(known))), np.zeros(0), 0.0, *sampled, 0.0, gap_factor)
+        nothing = np.zeros((0, len(known))), np.zeros(0), 0.0
+        return WhitenedNoise(*nothing, *sampled, 0.0, gap_factor, crop, weights)
     mixing, components = np.ones((1, 1)), known
     if len(known) > 1:
         samples = differences.reshape(len(known), -1) / largest
@@ -72,14 +86,13 @@ def whiten_noise(crop: DiscCrop, weights: Floats) -> WhitenedNoise:
     count = np.count_nonzero(is_sampled)
     levels = np.array([rms_noise(values) for values in varying])
     # The median skips blank neighbourhoods. They hold no noise, so scale by the share of the rest.
-    typical = math.hypot(
+    finest = math.hypot(
         *(robust_noise(values) * math.sqrt(values.size / count) for values in varying)
     )
-    known *= 1 / largest
-    typical = math.hypot(typical, largest * _correlated_level(known, crop.disc.radius))
     # Neighbouring differences share pixels: 3.78 of them are worth one independent sample.
     freedom = min(values.size for values in varying) / 3.78
-    return WhitenedNoise(mixing / levels[:, None], levels, typical, *sampled, freedom, gap_factor)
+    whitening = mixing / levels[:, None]
+    return WhitenedNoise(whitening, levels, finest, *sampled, freedom, gap_factor, crop, weights)
 
 
 def known_pixels(crop: DiscCrop, weights: Floats) -> Floats:
