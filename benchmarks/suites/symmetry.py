@@ -147,6 +147,23 @@ def defaults(size):
     yield faster(f"`Disc.around`, {name}", times[0], "Otsu and regionprops", times[1])
 
 
+def harder_pictures(size):
+    """Here zwidgets does more to find the object or the axis. The peer's work stays the same."""
+    pictures = {
+        "a torn object": zw.samples.damaged_butterfly(size, angle=1.0),
+        "uneven light": butterfly(size) + np.linspace(0, 0.3, size),
+        "a photograph": zw.samples.astronaut(size),
+    }
+    for kind, image in pictures.items():
+        turned, name = np.rot90(image).copy(), f"{kind}, {size} x {size}"
+        calls = partial(zw.symmetry_axis, image), partial(register_polar, image, image[::-1])
+        ours, theirs = seconds(*calls, budget=BUDGET)
+        yield faster(f"`symmetry_axis`, {name}", ours, "polar registration", theirs)
+        calls = partial(zw.match, image, turned), partial(register_both_hands, image, turned)
+        ours, theirs = seconds(*calls, budget=BUDGET)
+        yield faster(f"`match`, {name}", ours, "polar registration, both hands", theirs)
+
+
 def run():
     cv2.setNumThreads(1)
     for size in (64, 128, 256, 380, 512, 2048):
@@ -158,6 +175,7 @@ def run():
     yield given_disc("off-centre, colour", photograph, disc, channel_axis=-1)
     for size in (64, 256, 1024):
         yield from defaults(size)
+        yield from harder_pictures(size)
     large = np.kron(zw.samples.butterfly(500), np.ones((8, 8))).astype(np.float32)
     mask = np.kron(zw.samples.damage_mask(500), np.ones((8, 8), dtype=bool))
     megabytes = peak_megabytes(lambda: zw.symmetry_test(large, mask=mask))
