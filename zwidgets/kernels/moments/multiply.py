@@ -6,7 +6,7 @@ import numpy as np
 
 from zwidgets.checks import Floats
 from zwidgets.kernels.jit import inlined, subroutine
-from zwidgets.kernels.simd import LANES, as_written, load, splat, splat_from, store
+from zwidgets.kernels.simd import LANES, as_written, load, prefetch, splat, splat_from, store
 
 # Twelve sums, two loads and a factor fill AVX2's sixteen registers.
 STRIP_ROWS = 6
@@ -40,9 +40,11 @@ def multiply_columns(
 ) -> None:
     """`multiply_strip` for the tiles that cover the first `columns` columns."""
     as_written()
+    next_strip = (row + STRIP_ROWS) * left.shape[1]
     for j in range(0, columns, TILE_COLUMNS):
         a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = splat(0.0)
         for k in range(depth[0], depth[1]):
+            prefetch(left, next_strip + STRIP_ROWS * k)
             a, b = load(right, (k, j)), load(right, (k, j + LANES))
             factor = splat_from(left, (row, k))
             a0, b0 = a0 + factor * a, b0 + factor * b
