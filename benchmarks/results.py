@@ -48,11 +48,11 @@ def machine():
 
 
 def blas_kernels():
-    """Of the BLAS libraries that are loaded."""
+    """Of NumPy and SciPy. OpenCV brings a BLAS of its own, which is left out."""
     kernels = {
         f"{library['internal_api']} {library.get('architecture') or ''}".strip()
         for library in threadpool_info()
-        if library["user_api"] == "blas"
+        if library["user_api"] == "blas" and "opencv" not in library["filepath"]
     }
     return ", ".join(sorted(kernels)) or "not reported"
 

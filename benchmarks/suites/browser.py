@@ -121,13 +121,14 @@ def _other_controls(view):
 
 
 def _open(browser, server, name):
-    """Voila sometimes hangs on a page with an Output widget, which `interact` has."""
-    for _ in range(4):
+    """Voila often hangs on a page with an Output widget, which `interact` has."""
+    patience = 15_000 if name == "interact" else 60_000
+    for _ in range(20):
         view = hosts.View(browser, f"{server.url}?{name}")
         try:
             if name in ("ours", "large"):
                 view.settle()
-            view.page.wait_for_selector("canvas, .jp-RenderedImage img", timeout=60_000)
+            view.page.wait_for_selector("canvas, .jp-RenderedImage img", timeout=patience)
         except PageTimeout:
             view.close()
         else:
