@@ -88,6 +88,8 @@ OTHERS = [
      "interop", "cellprofiler_zernike, 1,000 cells of 30 pixels", "cp-measure"),
     ("`read_image`, 1411 × 1411 16-bit TIFF",
      "files", "read_image, 1411 x 1411 16-bit TIFF", "scikit-image"),
+    ("`theory.add_gaussian_noise`, 512 × 512",
+     "order", "add_gaussian_noise, 512 x 512", "NumPy"),
     ("First reconstruction after an install",
      "startup", "First reconstruction, empty cache", "cp-measure"),
 ]
