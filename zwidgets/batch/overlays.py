@@ -122,10 +122,13 @@ def _shown(picture: NDArray[Any], max_side: int) -> Floats:
     return shown
 
 
-def black_and_white(values: NDArray[Any]) -> tuple[float, float]:
-    """A usual full scale if the picture fills a third of it; else its range, but for hot pixels."""
+def black_and_white(values: NDArray[Any], unit: float = 1.0) -> tuple[float, float]:
+    """A usual full scale if the picture fills a third of it; else its range, but for hot pixels.
+
+    The picture is `values / unit`.
+    """
     step = 1 + max(values.shape) // 600
-    sample = values[::step, ::step].astype(np.float64)
+    sample = values[::step, ::step].astype(np.float64) / unit
     sample = sample[np.isfinite(sample)]
     if not sample.size:
         return 0.0, 1.0

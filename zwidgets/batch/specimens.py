@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from zwidgets.arrays import white_of
 from zwidgets.batch.channel_choice import COLORS, Plane
 from zwidgets.batch.columns import ALL_DROPPED
 from zwidgets.batch.finding import Finder, mask_page
@@ -96,6 +97,15 @@ def read_picture(row: Row) -> Floats:
     with open_image(_path(row, "file")) as file:
         page = int(row["page"])
         return file.image(page, color=file.is_color(page))
+
+
+def read_compact_picture(row: Row) -> tuple[NDArray[Any], float]:
+    """`read_picture` in the file's own depth, unless it has alpha; and the value of its white."""
+    with open_image(_path(row, "file")) as file:
+        samples = file.samples(int(row["page"]))
+    if samples.shape[2] in (2, 4):
+        return read_picture(row), 1.0
+    return samples if samples.shape[2] == 3 else samples[..., 0], white_of(samples.dtype)
 
 
 def _check_row(row: Row) -> None:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import zwidgets as zw
 from zwidgets.batch.channel_choice import COLORS
 from zwidgets.batch.overlays import black_and_white
-from zwidgets.batch.specimens import read_regions
+from zwidgets.batch.specimens import read_compact_picture, read_regions
 from zwidgets.checks import Floats
 from zwidgets.io import reduce_image
 from zwidgets.objects.regions import Regions
@@ -19,7 +18,8 @@ from zwidgets.widgets.core.cache import Recent
 THUMBNAIL_SIDE = 192
 WHOLE_SIDE = 1100  # of the copy that is shown, painted on and taught from
 
-_Shown = tuple[NDArray[Any], tuple[float, float]]  # a page, and its black and white
+# A page in the depth of its file, the value of 1 in that, and the black and white to show it with.
+_Shown = tuple[NDArray[Any], float, tuple[float, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,8 @@ class RowPictures:
 
     def whole(self, row: Any) -> Cutout:
         def reduced() -> Cutout:
-            picture, limits = self._picture(row)
-            values = reduce_image(picture, WHOLE_SIDE)
+            picture, unit, limits = self._picture(row)
+            values = reduce_image(picture, WHOLE_SIDE) / unit
             down, across = np.divide(values.shape[:2], picture.shape[:2]).tolist()
             return Cutout(values, limits, (0, 0), (across, down))
 
@@ -73,14 +73,14 @@ class RowPictures:
         side = 2 * reach + 1
 
         def cut() -> Cutout:
-            picture, limits = self._picture(row)
+            picture, unit, limits = self._picture(row)
             inside = picture[max(top, 0) : top + side, max(left, 0) : left + side]
             if not inside.size:
                 raise ValueError("the picture has changed since it was measured")
             before = max(-top, 0), max(-left, 0)
             margins = [(b, side - b - n) for b, n in zip(before, inside.shape[:2], strict=True)]
             margins += [(0, 0)] * (inside.ndim - 2)
-            square = np.pad(inside, margins, constant_values=np.nan)
+            square = np.pad(inside / unit, margins, constant_values=np.nan)
             values = reduce_image(square, THUMBNAIL_SIDE)
             scale = len(values) / side
             return Cutout(values, limits, (left, top), (scale, scale))
@@ -99,10 +99,10 @@ class RowPictures:
         channel = row.get("objects_channel")
 
         def read() -> _Shown:
-            picture = zw.batch.read_picture(row)
+            picture, unit = read_compact_picture(row)
             if picture.ndim == 3 and channel in COLORS:
                 picture = picture[..., COLORS.index(channel)]
-            return picture, black_and_white(picture)
+            return picture, unit, black_and_white(picture, unit)
 
         return self._full.get((*_page(row), str(channel)), read)
 
